@@ -1,0 +1,83 @@
+"""Reading users' files."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+
+from templater import limits
+from templater.errors import Origin, TemplaterError
+from templater.wording import nearest
+
+STDIN = "-"
+
+
+def shown(path: str) -> str:
+    """The name of an input in messages."""
+    return "<stdin>" if path == STDIN else path
+
+
+def read_bytes(path: str, named_at: Origin | None = None) -> bytes:
+    """The content of a file, or of standard input for `-`. `named_at` is where the user asked for it."""
+    try:
+        with open(sys.stdin.fileno() if path == STDIN else path, "rb", buffering=0, closefd=path != STDIN) as stream:
+            size = os.fstat(stream.fileno()).st_size
+            chunks, total = [], 0
+            # A pipe or a device does not know its size, so the limit is also held while reading.
+            while max(size, total) <= limits.FILE_BYTES and (chunk := stream.read(size + 1 if size else limits.MIB)):
+                chunks.append(chunk)
+                total += len(chunk)
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "not a file name"
+        message = f"cannot read {path if named_at else 'this file'}: {reason}"
+        raise TemplaterError(message, named_at or Origin(shown(path)), similar_file(path)) from None
+    if max(size, total) > limits.FILE_BYTES:
+        message = f"the file is over the limit of {limits.FILE_BYTES // limits.MIB} MiB"
+        raise TemplaterError(message, Origin(shown(path)), "split it into smaller files")
+    return b"".join(chunks)
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text from UTF-8, or from UTF-16 as PowerShell writes it. Line ends are left as they are."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        at = Origin(name, data.count(b"\n", 0, error.start) + 1)
+        raise TemplaterError("this is not UTF-8 text", at, "save the file as UTF-8") from None
+
+
+def read_text(path: str, named_at: Origin | None = None) -> str:
+    return decode(read_bytes(path, named_at), shown(path))
+
+
+def similar_file(path: str) -> str:
+    """A hint for a path that could not be opened."""
+    folder, name = os.path.split(path)
+    readable = os.path.isdir(folder or ".") and os.access(folder or ".", os.R_OK)
+    match = nearest(name, sorted(os.listdir(folder or "."))) if readable else None
+    return f"did you mean {os.path.join(folder, match)}?" if match and match != name else "check the path"
+
+
+def walk(folder: str) -> Iterator[str]:
+    """The files below a folder in name order, without dotfiles. A folder reached twice through links counts once."""
+    seen = set()
+
+    def visit(here: str) -> Iterator[str]:
+        try:
+            status = os.stat(here)
+            entries = sorted(os.scandir(here), key=lambda entry: entry.name)
+        except OSError as error:
+            raise TemplaterError(f"cannot read this folder: {error.strerror}", Origin(here), "check the path") from None
+        if (identity := (status.st_dev, status.st_ino)) in seen:
+            return
+        seen.add(identity)
+        for entry in entries:
+            if not entry.name.startswith("."):
+                yield from visit(entry.path) if os.path.isdir(entry) else (entry.path,)
+
+    return (path.removeprefix("./") for path in visit(folder))
+
+
+def inside(path: str, folder: str) -> bool:
+    """Whether `path` lies in `folder` once links and `..` are followed."""
+    return (os.path.realpath(path) + os.sep).startswith(os.path.join(os.path.realpath(folder), ""))

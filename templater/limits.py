@@ -1,0 +1,16 @@
+"""Every limit on input. docs/architecture.md lists them for users."""
+
+MIB = 1 << 20
+
+FILE_BYTES = 256 * MIB
+DEPTH = 200
+ALIAS_NODES = 1_000_000
+SET_INDEX = 65_536
+OUTPUT_BYTES = 64 * MIB
+
+# These two stop a runaway template long before it has any output to measure.
+RENDER_STEPS = 2_000_000
+RENDER_TEXT_BYTES = 8 * OUTPUT_BYTES
+
+PLANNED_NODES = 50_000
+PLANNED_PODS = 500_000

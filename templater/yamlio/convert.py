@@ -1,0 +1,101 @@
+"""Between plain data and nodes that know their origin."""
+
+import math
+from typing import Any
+
+from templater import limits
+from templater.errors import Origin, TemplaterError
+from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, origin, spell, spelled, text
+
+
+def too_deep(at: Origin | None) -> TemplaterError:
+    return TemplaterError(f"nesting is deeper than the limit of {limits.DEPTH} levels", at, "flatten the data")
+
+
+def too_large(at: Origin | None = None, limit: int = limits.OUTPUT_BYTES) -> TemplaterError:
+    message = f"the output is over the limit of {limit // limits.MIB} MiB"
+    return TemplaterError(message, at, "look for a loop or a macro that repeats too much")
+
+
+class Copier:
+    """Makes plain copies, and refuses once they would take more than `limit` bytes as YAML.
+
+    Trees share subtrees, so a small one can stand for a vast document.
+    """
+
+    def __init__(self, limit: float = math.inf) -> None:
+        self.limit = limit
+        self.size = 0
+        self.nulls = 0
+
+    def copy(self, node: Node, depth: int = 1) -> Any:
+        result: Any
+        if isinstance(node, dict):
+            size = len(node) * (2 * depth + 1)
+            result = {}
+            for key, value in node.items():
+                name = key.exact if type(key) is Text else str(key)
+                if type(value) is Text:
+                    result[name] = value.exact
+                    size += len(name) + len(value)
+                else:
+                    result[name] = self.copy(value, depth + 1) if depth <= limits.DEPTH else None
+                    size += len(name)
+        elif isinstance(node, list | tuple):
+            size = len(node) * (2 * depth + 1)
+            result = [self.copy(item, depth + 1) for item in node] if depth <= limits.DEPTH else []
+        else:
+            return self._scalar(node)
+        self.size += size
+        if depth > limits.DEPTH:
+            raise too_deep(origin(node) if isinstance(node, dict) else None)
+        if self.size > self.limit:
+            raise too_large(limit=int(self.limit))
+        return result
+
+    def _scalar(self, node: Node) -> Any:
+        if isinstance(node, str):
+            self.size += len(node)
+            return str(node)
+        if isinstance(node, int):
+            return bool(node) if type(node) in (bool, Flag) else int(node)
+        if isinstance(node, float) and math.isfinite(node):
+            # JSON has one kind of number, and kubectl sends 1.0 as 1.
+            return int(node) if node.is_integer() and abs(node) < 2**53 else float(node)
+        if node is None:
+            self.nulls += 1
+            return None
+        raise _not_data(node, None)
+
+
+def plain(node: Node) -> Any:
+    """A copy made of `dict`, `list`, `str`, `int`, `float`, `bool` and None alone."""
+    return Copier().copy(node)
+
+
+def located(value: Any, at: Origin, depth: int = 1) -> Node:
+    """Plain data as nodes that all come from `at`."""
+    if isinstance(value, dict | list | tuple):
+        if depth > limits.DEPTH:
+            raise too_deep(at)
+        node: Map | Seq
+        if isinstance(value, dict):
+            node = Map({text(spell(key), at): located(item, at, depth + 1) for key, item in value.items()})
+        else:
+            node = Seq([located(item, at, depth + 1) for item in value])
+        node.at = at
+        return node
+    if isinstance(value, str):
+        return text(value, at)
+    if isinstance(value, int):
+        return spelled(Flag(value) if isinstance(value, bool) else Integer(value), spell(value), at)
+    if isinstance(value, float) and math.isfinite(value):
+        return spelled(Real(value), spell(value), at)
+    if value is None:
+        return None
+    raise _not_data(value, at)
+
+
+def _not_data(value: object, at: Origin | None) -> TemplaterError:
+    what = "infinity or NaN" if isinstance(value, float) else f"a {type(value).__name__}"
+    return TemplaterError(f"{what} is not data", at, "use maps, lists, strings, finite numbers and booleans")

@@ -1,0 +1,60 @@
+"""The type of an unquoted scalar, by the rules of the Go library behind Helm and kubectl."""
+
+import math
+import re
+
+from templater.errors import Origin, TemplaterError
+from templater.yamlio.nodes import Flag, Integer, Node, Real, kind_of, spelled, text
+
+CORE_TAG = "tag:yaml.org,2002:"
+NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+BOOLEANS = {
+    spelling: truth
+    for truth, words in ((True, "true yes on y"), (False, "false no off n"))
+    for word in words.split()
+    for spelling in (word, word.title(), word.upper())
+}
+WORDS = NULLS | BOOLEANS.keys()
+NUMBER_STARTS = frozenset("0123456789+-.")
+
+_NUMBER = re.compile(
+    r"(?P<based>[-+]?0(?:[xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+))|(?P<octal>[-+]?0[0-7]+)|(?P<decimal>[-+]?[0-9]+)"
+    r"|(?P<real>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<endless>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+)
+_TAGGED = {"bool": "a boolean", "int": "a number", "float": "a number", "null": "null"}
+
+
+def unquoted(value: str, at: Origin) -> Node:
+    if value in WORDS:
+        return None if value in NULLS else spelled(Flag(BOOLEANS[value]), value, at)
+    digits = value.replace("_", "")
+    match = _NUMBER.fullmatch(digits) if value[0] in NUMBER_STARTS and not value.startswith("._") else None
+    form = match.lastgroup if match else None
+    if form == "endless":
+        raise TemplaterError("JSON and Kubernetes have no infinity or NaN", at, "quote the value if it is text")
+    if form in ("based", "octal"):
+        number = int(digits, 0 if form == "based" else 8)
+        if -(2**63) <= number < 2**64:
+            return spelled(Integer(number), value, at)
+    if form and form != "based" and len(digits) < 4000 and math.isfinite(real := float(digits)):
+        return spelled(Real(real) if form == "real" else Integer(digits), value, at)
+    return text(value, at)
+
+
+def tagged(value: str, tag: str, at: Origin) -> Node:
+    name = tag.removeprefix(CORE_TAG) if tag.startswith(CORE_TAG) else None
+    if name in ("str", "timestamp") or tag == "!":
+        return text(value, at)
+    if name not in _TAGGED:
+        raise unknown_tag(at)
+    node = unquoted(value, at)
+    if kind_of(node) != _TAGGED[name] or (name == "int" and isinstance(node, Real)):
+        raise TemplaterError(f"the value does not fit its tag !!{name}", at, "correct the value, or remove the tag")
+    return node
+
+
+def unknown_tag(at: Origin) -> TemplaterError:
+    # The tag is not shown: it may be a password that starts with `!`.
+    hint = "quote a value that starts with `!`; the tags are !!str, !!int, !!float, !!bool, !!null, !!map and !!seq"
+    return TemplaterError("unknown YAML tag", at, hint)
