@@ -1,0 +1,1 @@
+"""Values: layers, the `--set` family, the merge, and where each value came from."""

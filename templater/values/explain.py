@@ -1,0 +1,96 @@
+"""Which layer set each value, and what it overrode."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from templater.errors import Origin, Path, TemplaterError, dotted
+from templater.values.layers import Layer
+from templater.wording import suggest, visible
+from templater.yamlio.convert import plain
+from templater.yamlio.nodes import Node, Spelled, origin
+from templater.yamlio.writer import inline
+
+_WIDEST_COLUMN = 56
+
+
+class Setting(NamedTuple):
+    value: Node
+    at: Origin
+
+
+class Leaf(NamedTuple):
+    path: Path
+    value: Node
+    """None if a layer removed it."""
+    settings: list[Setting]
+    """The winning one first."""
+
+
+def leaves(values: dict[str, Node], layers: Sequence[Layer], under: Path = ()) -> list[Leaf]:
+    """The leaves at or below `under`. A list is a leaf, as layers replace it whole."""
+    found = []
+    under = under[: next((i for i, step in enumerate(under) if isinstance(step, int)), len(under))]
+    roots = [Setting(layer.tree, layer.at) for layer in reversed(layers)]
+    for leaf in _walk(values, roots, ()):
+        if leaf.path[: len(under)] == under:
+            found.append(leaf)
+    if under and not found:
+        known = {dotted(leaf.path[: len(under)]): None for leaf in _walk(values, roots, ())}
+        raise TemplaterError(f"no layer sets {dotted(under)}", Origin("--explain"), suggest(dotted(under), known))
+    return found
+
+
+def _walk(node: dict[str, Node], settings: list[Setting], path: Path) -> Iterator[Leaf]:
+    by_key: dict[str, list[Setting]] = {}
+    for tree, at in settings:
+        for key, value in tree.items() if isinstance(tree, dict) else ():
+            by_key.setdefault(key, []).append(Setting(value, origin(key) or at))
+    for key in (*node, *sorted(getattr(node, "nulled", ()))):
+        value = node.get(key)
+        if isinstance(value, dict) and (value or getattr(value, "nulled", None)):
+            yield from _walk(value, by_key[key], (*path, key))
+        else:
+            # The latest layer is not always the winner: a map over a null brings the defaults back.
+            ordered = sorted(by_key[key], key=lambda setting: setting.value is not value and not _is_collection(value))
+            yield Leaf((*path, key), value, ordered)
+
+
+def _is_collection(value: Node) -> bool:
+    return isinstance(value, dict | list)
+
+
+def as_json(found: Sequence[Leaf]) -> dict[str, Any]:
+    def entry(value: Node, at: Origin) -> dict[str, Any]:
+        return {"value": plain(value), "file": at.file, "line": at.line}
+
+    return {
+        "values": [
+            {"key": _key(path), **entry(value, winner.at), "overrides": [entry(*other) for other in others]}
+            for path, value, (winner, *others) in found
+        ]
+    }
+
+
+def _key(path: Path) -> str:
+    """As `--set` spells it."""
+    return visible(dotted(step.replace(".", "\\.") if isinstance(step, str) else step for step in path))
+
+
+def as_text(found: Sequence[Leaf], colour: bool) -> str:
+    """An aligned listing: each leaf with its source, then the values that it overrode."""
+    rows = []
+    for path, value, (winner, *others) in found:
+        rows.append((f"{_key(path)}: {'(removed)' if value is None else _shown(value)}", winner.at, False))
+        rows += [(f"  overrides {_shown(other.value, 40)}", other.at, True) for other in others]
+    width = min(max((len(row[0]) for row in rows), default=0), _WIDEST_COLUMN)
+    dim, cyan, reset = ("\x1b[2m", "\x1b[36m", "\x1b[0m") if colour else ("", "", "")
+    return "".join(
+        f"{dim if beaten else ''}{left:<{width}}  {'' if beaten else cyan}{at}{reset}\n" for left, at, beaten in rows
+    )
+
+
+def _shown(value: Node, most: int = 200) -> str:
+    line = inline(plain(value))
+    if isinstance(value, Spelled) and value.spelling != line:
+        line += f" (typed {value.spelling})"
+    return line if len(line) <= most else line[: most - 1] + "…"

@@ -1,0 +1,115 @@
+"""Layers of values, and the result of stacking them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from templater import files, limits
+from templater.errors import USER, Origin, Path, TemplaterError, dotted
+from templater.values.merge import drop_nulls, merge
+from templater.yamlio.convert import located, too_deep
+from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, text
+from templater.yamlio.reader import read
+
+
+class Layer:
+    """What one file, flag or dict says."""
+
+    def __init__(
+        self,
+        at: Origin,
+        tree: dict[str, Node],
+        aliased: frozenset[int] = frozenset(),
+        assignment: tuple[Path, Node] | None = None,
+    ) -> None:
+        self.at, self.tree = at, tree
+        self.aliased = aliased
+        """The ids of the anchored nodes that an alias uses."""
+        self.assignment = assignment
+        """For a `--set` pair, which replaces what is at its path instead of merging."""
+
+    @cached_property
+    def empty_maps(self) -> list[tuple[Path, Origin]]:
+        found = []
+        maps: list[tuple[Path, dict[str, Node]]] = [((), self.tree)]
+        for path, node in maps:
+            for key, value in node.items():
+                if isinstance(value, dict):
+                    if value:
+                        maps.append(((*path, key), value))
+                    else:
+                        found.append(((*path, key), origin(key) or self.at))
+        return found
+
+
+def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
+    documents = read(source, name, rank)
+    for root, at, _ in documents:
+        if not isinstance(root, dict):
+            raise TemplaterError(f"values must be a map, not {kind_of(root)}", at, "write `key: value` lines")
+    aliased = frozenset(id(node) for document in documents for node in document.aliased)
+    return Layer(Origin(name), merge(document.root for document in documents), aliased)
+
+
+def read_layer(path: str, named_at: Origin | None = None) -> Layer:
+    return parse_layer(files.read_text(path, named_at), files.shown(path))
+
+
+def dict_layer(values: Mapping[str, Any], at: Origin) -> Layer:
+    return Layer(at, located(dict(values), at))
+
+
+def assignment(path: Path, value: Node, at: Origin) -> Layer:
+    if len(path) > limits.DEPTH:
+        raise too_deep(at)
+    return Layer(at, _Editor().assign({}, path, value, at), assignment=(path, value))
+
+
+def stack(defaults: Layer, layers: Iterable[Layer]) -> dict[str, Node]:
+    """The values that templates see. The layers meet each other first, and the defaults once, as in Helm."""
+    return drop_nulls(merge((defaults.tree, user_values(layers))))
+
+
+def user_values(layers: Iterable[Layer]) -> dict[str, Node]:
+    """The layers over each other, with their nulls still in place."""
+    user: dict[str, Node] = {}
+    editor = _Editor()
+    for layer in layers:
+        user = editor.assign(user, *layer.assignment, layer.at) if layer.assignment else merge((user, layer.tree))
+    return user
+
+
+class _Editor:
+    """Applies `--set` pairs, copying each map and list on their paths once however many pairs pass through it."""
+
+    def __init__(self) -> None:
+        self._copies: dict[int, Node] = {}
+
+    def assign(self, tree: dict[str, Node], path: Path, value: Node, at: Origin) -> dict[str, Node]:
+        root: dict[str, Node] = self._own(tree, at)
+        node: Node = root
+        for depth, step in enumerate(path, 1):
+            if isinstance(step, int):
+                node.extend([None] * (step + 1 - len(node)))
+                present = node[step] is not None
+            else:
+                step, present = text(step, at), step in node
+            if depth == len(path):
+                node[step] = value
+                break
+            empty: Node = [] if isinstance(path[depth], int) else {}
+            child = node[step] if present else empty
+            if not isinstance(child, type(empty)):
+                where = f" at {origin(child)}" if origin(child) else ""
+                message = f"cannot set {dotted(path)}: {dotted(path[:depth])} is {kind_of(child)}{where}"
+                raise TemplaterError(message, at, f"make it {kind_of(empty)} there, or set it whole with --set-json")
+            node[step] = self._own(child, at)
+            node = node[step]
+        return root
+
+    def _own(self, node: Node, at: Origin) -> Node:
+        if id(node) not in self._copies:
+            node = Map(node) if isinstance(node, dict) else Seq(node)
+            self._copies[id(node)] = node
+        node.at = at
+        return node

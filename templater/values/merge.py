@@ -1,0 +1,48 @@
+"""Helm's merge: map over map key by key, and anything else replaced whole."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from deepmerge.merger import Merger
+from deepmerge.strategy.core import StrategyCallable
+
+from templater.yamlio.nodes import Map, Node
+
+
+def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
+    # deepmerge's own strategy writes into `base`, but layers are shared between releases.
+    merged = Map(base)
+    merged.at = getattr(later, "at", None)
+    for key, value in later.items():
+        if isinstance(value, dict) and isinstance(earlier := base.get(key), dict):
+            value = merger.value_strategy(path, earlier, value)
+        merged[key] = value
+    return merged
+
+
+_STRATEGIES: list[tuple[type, StrategyCallable]] = [(dict, _merge_maps)]
+_MERGER = Merger(_STRATEGIES, ["override"], ["override"])
+
+
+def merge(maps: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """Later maps win. Null is an ordinary value here; the arguments are left untouched."""
+    result: dict[str, Any] = {}
+    for later in maps:
+        result = _MERGER.merge(result, later) if result else later
+    return result
+
+
+def drop_nulls(tree: dict[str, Node]) -> dict[str, Node]:
+    """Removes the nulls that are not inside a list, and remembers their names in each map's `nulled`."""
+    changes: dict[str, Node] = {}
+    for key, value in tree.items():
+        if value is None:
+            changes[key] = None
+        elif isinstance(value, dict) and (kept := drop_nulls(value)) is not value:
+            changes[key] = kept
+    if not changes:
+        return tree
+    result = Map((key, value) for key, value in (tree | changes).items() if value is not None)
+    result.at = getattr(tree, "at", None)
+    result.nulled = frozenset(key for key, value in changes.items() if value is None)
+    return result
