@@ -1,0 +1,1 @@
+"""Jinja in which every `{{ }}` is a hole, filled with data after the YAML is parsed."""

@@ -1,0 +1,53 @@
+"""Turns whatever a running template raises into a mistake at the template's own line."""
+
+import re
+import traceback
+
+from templater.engine.compiler import Template
+from templater.engine.sources import LIBRARY_PREFIX
+from templater.errors import TEMPLATE, Origin, TemplaterError
+
+_TYPE_NAMES = {
+    "an absent value": "NoneType",
+    "a string": "Text|str",
+    "a number": "Integer|Real|int|float",
+    "a boolean": "Flag|bool",
+    "a map": "Map|dict",
+    "a list": "Seq|list|tuple",
+    "a macro": "Macro|function",
+}
+
+
+def explain(error: Exception, running: Template) -> TemplaterError:
+    """A fault inside a macro library is the caller's to fix, so it is named at the call."""
+    calls: list[tuple[Template, int | None]] = [(running, None)]
+    for frame, code_line in traceback.walk_tb(error.__traceback__):
+        if template := frame.f_globals.get("__template__"):
+            calls.append((template, template.line_of(code_line)))
+    template, line = next(call for call in reversed(calls) if not call[0].file.startswith(LIBRARY_PREFIX))
+    if not isinstance(error, TemplaterError):
+        message, hint = _describe(error)
+        return template.error(message, line, hint)
+    at = error.at
+    if at is None or at.file.startswith(LIBRARY_PREFIX):
+        return template.error(error.message, line, error.hint)
+    if at.file == template.file and at.rank == TEMPLATE:
+        return template.error(error.message, at.line, error.hint)
+    if error.hint or at.rank == TEMPLATE:
+        return error
+    return TemplaterError(error.message, at, f"the template that refuses it is {Origin(template.file, line)}")
+
+
+def _describe(error: Exception) -> tuple[str, str]:
+    if isinstance(error, RecursionError):
+        return "macros call each other too deeply", "give the recursion a case that ends it"
+    if isinstance(error, MemoryError | OverflowError):
+        return "a result is too large", "check the numbers in this expression"
+    message = str(error)
+    if isinstance(error, TypeError | AttributeError):
+        for words, names in _TYPE_NAMES.items():
+            message = re.sub(rf"""['"](?:{names})['"](?: object)?""", words, message)
+    elif type(error).__module__ == "builtins":
+        # Python quotes the offending value, which may be a password.
+        message = f"{type(error).__name__}: " + re.sub(r"""(?s)(['"]).*\1""", "the value", message)
+    return message, "check the types of the values in this expression"

@@ -1,0 +1,129 @@
+"""Runs a chart's templates for one release after another."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from jinja2.runtime import Context, Macro
+
+from templater.engine.access import Module
+from templater.engine.budget import fresh_budget
+from templater.engine.compiler import ENVIRONMENT, Role, Template
+from templater.engine.failures import explain
+from templater.engine.filters import FUNCTIONS
+from templater.engine.sources import LIBRARIES, Sources, library_macros, library_sources
+from templater.engine.strings import to_text
+from templater.errors import TEMPLATE, Origin, TemplaterError
+from templater.yamlio.nodes import Node, text
+
+
+class Renderer:
+    """Imported files are run once; their macros find each release's names in the scope that they all share."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._modules: dict[tuple[Sources, str], Module | None] = {}
+        self._results: dict[Macro, Node] = {}
+        self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
+
+    def render(self, templates: Iterable[Template], names: Mapping[str, Node]) -> list[tuple[Node, Origin]]:
+        """The documents that the templates make, each with its place."""
+        self._scope.update(names)
+        self._results.clear()
+        documents = []
+        with fresh_budget():
+            for template in templates:
+                documents += self._run(template, _Context(self, self._sources, self._scope))[0]
+        return documents
+
+    def _run(self, template: Template, context: "_Context") -> list[Any]:
+        try:
+            return list(template.run(context))
+        except Exception as error:
+            raise explain(error, template) from None
+
+    def module(self, sources: Sources, name: str) -> Module:
+        key = (sources, name)
+        if key not in self._modules:
+            owner, template = sources.imported(name)
+            self._modules[key] = None
+            try:
+                context = _Context(self, owner, self._scope)
+                list(template.run(context))
+            finally:
+                del self._modules[key]
+            self._modules[key] = Module({name: self._shared(item) for name, item in context.get_exported().items()})
+        if (module := self._modules[key]) is None:
+            raise TemplaterError(f"{name} imports itself", hint="move the shared macros to a third file")
+        return module
+
+    def _shared(self, macro: Any) -> Any:
+        """A macro without parameters gives the same data throughout a release, so it runs once."""
+        if not isinstance(macro, Macro) or macro.arguments or macro.caller or macro.catch_kwargs or macro.catch_varargs:
+            return macro
+        results = self._results
+
+        def once(*args: Node, **kwargs: Node) -> Node:
+            if args or kwargs or macro not in results:
+                results[macro] = macro(*args, **kwargs)
+            return results[macro]
+
+        return once
+
+    def file(self, sources: Sources, path: Node) -> str:
+        owner, path = self._find(sources, to_text(path))
+        return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
+
+    def text(self, sources: Sources, path: Node, names: Mapping[str, Node]) -> Any:
+        owner, path = self._find(sources, to_text(path))
+        return next(owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names})))
+
+    def _find(self, caller: Sources, path: str) -> tuple[Sources, str]:
+        return file_owner(self._sources, caller, path)
+
+
+def file_owner(chart: Sources, caller: Sources, path: str) -> tuple[Sources, str]:
+    """Whose file `file(path)` reads: the chart's, else that of the library chart whose macro asks, or that it names."""
+    head, _, rest = path.partition("/")
+    candidates = [(chart, path), (caller, path)]
+    if head in caller.dependencies:
+        candidates.append((caller.dependencies[head], rest))
+    return next(((owner, name) for owner, name in candidates if owner.has(name)), candidates[0])
+
+
+class _Context(Context):
+    """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
+
+    def __init__(self, renderer: Renderer, sources: Sources, scope: dict[str, Any]) -> None:
+        super().__init__(ENVIRONMENT, scope, None, {})
+        self._renderer, self._sources = renderer, sources
+
+    def resolve_or_missing(self, key: str) -> Any:
+        if key in self.vars:
+            return self.vars[key]
+        if key in self.parent:
+            return self.parent[key]
+        if key == "file":
+            return lambda path: self._renderer.file(self._sources, path)
+        if key == "text":
+            return lambda path, /, **names: self._renderer.text(self._sources, path, names)
+        return super().resolve_or_missing(key)
+
+    def module(self, name: Node) -> Module:
+        return self._renderer.module(self._sources, to_text(name))
+
+    def exports(self, name: Node) -> SimpleNamespace:
+        return SimpleNamespace(**self.module(name), __name__=name)
+
+
+class _Library(Module):
+    def __init__(self, renderer: Renderer, name: str) -> None:
+        self._renderer, self._name = renderer, name
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(library_macros(self._name))
+
+    def __missing__(self, name: str) -> Callable[..., Node]:
+        macro: Callable[..., Node] = self._renderer.module(library_sources(), library_macros(self._name)[name])[name]
+        self[name] = macro
+        return macro
