@@ -1,0 +1,84 @@
+"""The placement rules of a pod spec, read into selectors."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from templater.errors import Path
+from templater.kube.manifest import Data
+from templater.kube.selectors import NOTHING, Labels, Selector, equalities, expressions, label_selector, matches
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+HOSTNAME, ZONE, REGION = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "topology.kubernetes.io/region"
+NAMESPACE_NAME = "kubernetes.io/metadata.name"
+NODE_NAME = "\0name"
+"""Stands for the field `metadata.name` among a node's labels."""
+
+
+class RawTerm(NamedTuple):
+    section: str
+    weight: int | None
+    """None for a required term."""
+    term: Data
+    path: Path
+    """From the pod spec."""
+
+
+def pod_terms(pod: Data) -> list[RawTerm]:
+    found = []
+    for section, rules in pod.get("affinity", {}).items():
+        if section in ("podAffinity", "podAntiAffinity"):
+            for index, term in enumerate(rules.get(REQUIRED, ())):
+                found.append(RawTerm(section, None, term, ("affinity", section, REQUIRED, index)))
+            for index, item in enumerate(rules.get(PREFERRED, ())):
+                path = ("affinity", section, PREFERRED, index, "podAffinityTerm")
+                found.append(RawTerm(section, item["weight"], item["podAffinityTerm"], path))
+    return found
+
+
+def node_terms(pod: Data) -> Iterator[RawTerm]:
+    section = "nodeAffinity"
+    if rules := pod.get("affinity", {}).get(section):
+        for index, term in enumerate(rules.get(REQUIRED, {}).get("nodeSelectorTerms", ())):
+            yield RawTerm(section, None, term, ("affinity", section, REQUIRED, "nodeSelectorTerms", index))
+        for index, item in enumerate(rules.get(PREFERRED, ())):
+            path = ("affinity", section, PREFERRED, index, "preference")
+            yield RawTerm(section, item["weight"], item.get("preference", {}), path)
+
+
+def node_selector(term: Data) -> Selector:
+    """Unlike a label selector, an empty node selector term matches nothing."""
+    fields = tuple((NODE_NAME, operator, values) for _, operator, values in expressions(term.get("matchFields", ())))
+    return expressions(term.get("matchExpressions", ())) + fields or NOTHING
+
+
+def node_requirements(pod: Data) -> tuple[Selector, ...]:
+    """A node must match one of these."""
+    always = equalities(pod.get("nodeSelector", {}))
+    return tuple(always + node_selector(raw.term) for raw in node_terms(pod) if raw.weight is None) or (always,)
+
+
+class PodSelector(NamedTuple):
+    """The pods that a rule counts."""
+
+    labels: Selector
+    namespaces: tuple[str, ...]
+    namespace_labels: Selector | None = None
+
+    def covers(self, namespace: str, known: Mapping[str, Labels]) -> bool:
+        """`known` has the labels of the Namespace objects at hand."""
+        if namespace in self.namespaces:
+            return True
+        wanted = self.namespace_labels
+        return wanted is not None and matches(wanted, {**known.get(namespace, {}), NAMESPACE_NAME: namespace})
+
+
+def pod_selector(term: Data, namespace: str, own_labels: Labels) -> PodSelector:
+    """What an affinity term or spread constraint of a pod selects, with its label keys filled from the pod's own."""
+    selector = label_selector(term.get("labelSelector"))
+    for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
+        if field in term and selector is not NOTHING:
+            selector += tuple((key, operator, (own_labels[key],)) for key in term[field] if key in own_labels)
+    if "namespaceSelector" in term:
+        return PodSelector(selector, tuple(term.get("namespaces", ())), label_selector(term["namespaceSelector"]))
+    return PodSelector(selector, tuple(term.get("namespaces") or (namespace,)))

@@ -1,0 +1,130 @@
+"""The one type that the stages pass: an object as plain data, with the place of each of its fields."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from templater import files
+from templater.errors import Finding, Origin, Path, Severity, TemplaterError, dotted
+from templater.kube.kinds import CLUSTER_SCOPED
+from templater.yamlio.convert import Copier
+from templater.yamlio.nodes import Node, kind_of, locate, origin, spell
+from templater.yamlio.reader import read_file
+
+Data = dict[str, Any]
+Identity = tuple[str, str, str, str]
+"""Group, kind, namespace and name: what makes two objects the same one to a cluster."""
+
+IGNORE_ANNOTATION = "templater/ignore"
+EXTENSIONS = (".yaml", ".yml", ".json")
+
+
+class Manifest:
+    """`data` is for reading, and `tree` is the same object with origins. Neither may be changed.
+
+    The names are empty where the object lacks them; the checks report that.
+    """
+
+    __slots__ = ("api_version", "at", "data", "group", "has_nulls", "kind", "metadata", "name", "namespace", "tree")
+
+    def __init__(self, tree: Node, at: Origin, copier: Copier | None = None) -> None:
+        copier = copier or Copier()
+        nulls = copier.nulls
+        try:
+            self._hold(tree, at, copier.copy(tree))
+        except TemplaterError as error:
+            raise TemplaterError(error.message, error.at or at, error.hint) from None
+        self.has_nulls = copier.nulls > nulls
+
+    def _hold(self, tree: Node, at: Origin, data: Data) -> None:
+        self.tree, self.at, self.data = tree, at, data
+        metadata = data.get("metadata")
+        self.metadata: Data = metadata if type(metadata) is dict else {}
+        self.api_version, self.kind = _name(data.get("apiVersion")), _name(data.get("kind"))
+        self.group = self.api_version.rpartition("/")[0]
+        self.name = _name(self.metadata.get("name"))
+        self.namespace = _name(self.metadata.get("namespace")) or "default"
+
+    def reading(self, data: Data, tree: Node = None, at: Origin | None = None) -> "Manifest":
+        """The same object as someone else reads it, such as the API server, which drops nulls."""
+        other = Manifest.__new__(Manifest)
+        other._hold(self.tree if tree is None else tree, at or self.at, data)
+        other.has_nulls = False
+        return other
+
+    @property
+    def ref(self) -> str:
+        return f"{self.kind or '?'}/{self.name or _name(self.metadata.get('generateName')) or '?'}"
+
+    @property
+    def identity(self) -> Identity:
+        namespace = "" if (self.group, self.kind) in CLUSTER_SCOPED else self.namespace
+        return self.group, self.kind, namespace, self.name
+
+    @property
+    def is_secret(self) -> bool:
+        return self.kind == "Secret" and not self.group
+
+    def annotation(self, name: str) -> str | None:
+        annotations = self.metadata.get("annotations")
+        return _name(annotations[name]) if type(annotations) is dict and name in annotations else None
+
+    def ignores(self, rule: str) -> bool:
+        return rule in (self.annotation(IGNORE_ANNOTATION) or "").replace(",", " ").split()
+
+    def origin(self, path: Path = (), *, key: bool = False) -> Origin:
+        return locate(self.tree, path, key=key) or self.at
+
+    def finding(
+        self, severity: Severity, rule: str, path: Path, message: str, hint: str | None, *, key: bool = False
+    ) -> Finding:
+        file, line, _ = self.origin(path, key=key)
+        return Finding(severity, rule, message, self.ref, dotted(path) or None, file or None, line, hint)
+
+
+def _name(value: Any) -> str:
+    return value if type(value) is str else spell(value) if isinstance(value, int | float) else ""
+
+
+def manifests_of(documents: Iterable[tuple[Node, Origin]], copier: Copier | None = None) -> Iterator[Manifest]:
+    """The objects in YAML documents, with each `List` opened."""
+    copier = copier or Copier()
+    for root, at in documents:
+        if not isinstance(root, dict):
+            hint = "start each object with `---`, then its apiVersion and kind"
+            raise TemplaterError(f"a document must be a Kubernetes object, not {kind_of(root)}", at, hint)
+        kind = root.get("kind")
+        if isinstance(kind, str) and kind.endswith("List") and _is_list(root):
+            inherited = {"apiVersion": root.get("apiVersion"), "kind": kind.removesuffix("List")}
+            items = [item for item in root.get("items") or () if item is not None]
+            # The items of a typed list, such as a NodeList, do not repeat their kind.
+            typed = [item if kind == "List" or not isinstance(item, dict) else inherited | item for item in items]
+            yield from manifests_of(zip(typed, (origin(item) or at for item in items), strict=True), copier)
+        else:
+            yield Manifest(root, at, copier)
+
+
+def _is_list(root: dict[str, Node]) -> bool:
+    named = isinstance(root.get("metadata"), dict) and "name" in root["metadata"]
+    return isinstance(root.get("items"), list | None) and (root["kind"] == "List" or ("items" in root and not named))
+
+
+def input_files(paths: Iterable[str]) -> list[str]:
+    """Folders are searched for YAML and JSON files. A file named twice is read once."""
+    found: dict[str, str] = {}
+    for path in paths:
+        is_folder = os.path.isdir(path)
+        for file in [name for name in files.walk(path) if name.lower().endswith(EXTENSIONS)] if is_folder else [path]:
+            found.setdefault(os.path.abspath(file), file)
+    return list(found.values())
+
+
+def read_manifests(
+    paths: Sequence[str], named_at: Origin | None = None, *, may_be_empty: bool = False
+) -> list[Manifest]:
+    documents = ((root, at) for path in input_files(paths) for root, at, _ in read_file(path, named_at))
+    manifests = list(manifests_of(documents))
+    if paths and not manifests and not may_be_empty:
+        at = Origin(", ".join(map(files.shown, paths)))
+        raise TemplaterError("there are no objects in the input", at, "if it comes from a pipe, did that command fail?")
+    return manifests

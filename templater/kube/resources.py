@@ -1,0 +1,60 @@
+"""What a pod takes from a node: resources and host ports."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from templater.kube.manifest import Data
+from templater.kube.quantity import UNIT, parse_quantity
+
+
+class HostPort(NamedTuple):
+    port: int
+    protocol: str
+    address: str
+
+    def clashes(self, other: "HostPort") -> bool:
+        return self[:2] == other[:2] and (self.address == other.address or "0.0.0.0" in (self.address, other.address))
+
+
+def amounts(quantities: Data) -> dict[str, int]:
+    return {name: parse_quantity(value) or 0 for name, value in quantities.items()}
+
+
+def _own_requests(container: Data) -> Counter[str]:
+    resources = container.get("resources", {})
+    return Counter(amounts(resources.get("limits", {}) | resources.get("requests", {})))
+
+
+def _is_sidecar(init_container: Data) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def pod_requests(pod: Data) -> dict[str, int]:
+    """The most that the pod needs at any time, with itself counted under `pods`. A limit stands in for a request."""
+    sidecars: Counter[str] = Counter()
+    peak: Counter[str] = Counter()
+    for container in pod.get("initContainers", ()):
+        running = sidecars + _own_requests(container)
+        peak |= running
+        if _is_sidecar(container):
+            sidecars = running
+    total = sum(map(_own_requests, pod["containers"]), sidecars) | peak
+    whole = pod.get("resources", {})
+    requests = Counter(amounts(whole.get("limits", {})) | dict(total) | amounts(whole.get("requests", {})))
+    return dict(requests + Counter(amounts(pod.get("overhead", {})))) | {"pods": UNIT}
+
+
+def host_ports(pod: Data) -> tuple[HostPort, ...]:
+    field = "containerPort" if pod.get("hostNetwork") else "hostPort"
+    return tuple(
+        HostPort(port[field], port.get("protocol") or "TCP", port.get("hostIP") or "0.0.0.0")
+        for container in (*pod["containers"], *filter(_is_sidecar, pod.get("initContainers", ())))
+        for port in container.get("ports", ())
+        if port.get(field)
+    )
+
+
+def show_amount(resource: str, amount: int) -> str:
+    if resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-"):
+        return f"{amount / UNIT / 2**30:.3g}Gi" if amount >= UNIT * 2**30 else f"{amount / UNIT / 2**20:.4g}Mi"
+    return f"{amount // UNIT}" if amount % UNIT == 0 else f"{amount * 1000 // UNIT}m"

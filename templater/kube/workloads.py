@@ -1,0 +1,136 @@
+"""The kinds that make pods: where each keeps its pod template, and the labels that its pods get."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from templater.kube.manifest import Data, Manifest
+from templater.kube.selectors import VARIES
+from templater.yamlio.nodes import dig
+
+Keys = tuple[str, ...]
+
+
+class PodKind(NamedTuple):
+    template: Keys
+    revision_label: str | None = None
+    """The label that tells one revision's pods from another's."""
+    scales: bool = False
+    """Whether `replicas` stands beside the template."""
+
+
+_TEMPLATE = ("spec", "template")
+POD_KINDS: dict[tuple[str, str], PodKind] = {
+    ("", "Pod"): PodKind(()),
+    ("", "ReplicationController"): PodKind(_TEMPLATE, None, True),
+    ("apps", "DaemonSet"): PodKind(_TEMPLATE, "controller-revision-hash"),
+    ("apps", "Deployment"): PodKind(_TEMPLATE, "pod-template-hash", True),
+    ("apps", "ReplicaSet"): PodKind(_TEMPLATE, None, True),
+    ("apps", "StatefulSet"): PodKind(_TEMPLATE, "controller-revision-hash", True),
+    ("batch", "CronJob"): PodKind(("spec", "jobTemplate", *_TEMPLATE)),
+    ("batch", "Job"): PodKind(_TEMPLATE),
+    # Only custom kinds that hold a whole template belong here: operators often take partial ones.
+    ("argoproj.io", "Rollout"): PodKind(_TEMPLATE, "rollouts-pod-template-hash", True),
+    ("zalando.org", "Stack"): PodKind(("spec", "podTemplate"), "stack-version", True),
+    ("zalando.org", "StackSet"): PodKind(("spec", "stackTemplate", "spec", "podTemplate"), "stack-version", True),
+}
+
+POD_NAME, POD_INDEX = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
+_JOB_PREFIXES = ("", "batch.kubernetes.io/")
+
+
+class Workload:
+    """An object that makes pods. Its data must have passed the schema."""
+
+    __slots__ = ("kind", "labels", "manifest", "owner_spec", "pod", "pod_path", "template")
+
+    def __init__(self, manifest: Manifest, kind: PodKind, template: Data) -> None:
+        self.manifest, self.kind, self.template = manifest, kind, template
+        self.owner_spec: Data = dig(manifest.data, kind.template[:-1])
+        """The map that holds the template, beside `replicas` and `strategy`."""
+        self.pod: Data = template.get("spec", {})
+        self.pod_path: Keys = (*kind.template, "spec")
+        self.labels = pod_labels(manifest, kind)
+
+    @property
+    def replicas_path(self) -> Keys:
+        return (*self.kind.template[:-1], "replicas")
+
+
+def workload_of(manifest: Manifest) -> Workload | None:
+    kind = POD_KINDS.get((manifest.group, manifest.kind))
+    template = dig(manifest.data, kind.template) if kind else None
+    if not kind or template is None or borrows_template(manifest):
+        return None
+    return Workload(manifest, kind, template)
+
+
+def borrows_template(manifest: Manifest) -> bool:
+    """A Rollout may take a Deployment's template, and then has an empty one of its own."""
+    return manifest.kind == "Rollout" and dig(manifest.data, ("spec", "workloadRef")) is not None
+
+
+def pod_labels(manifest: Manifest, kind: PodKind) -> dict[str, str]:
+    """The template's labels and those that the cluster adds. Safe on an object that is not valid."""
+    labels = string_map(dig(manifest.data, (*kind.template, "metadata", "labels")))
+    if kind.revision_label:
+        labels[kind.revision_label] = VARIES
+    if manifest.kind == "StatefulSet":
+        labels |= {POD_NAME: VARIES, POD_INDEX: VARIES}
+    elif manifest.kind == "DaemonSet":
+        labels["pod-template-generation"] = VARIES
+    elif manifest.kind in ("Job", "CronJob"):
+        name = manifest.name if manifest.kind == "Job" else VARIES
+        for prefix in _JOB_PREFIXES:
+            labels |= {f"{prefix}job-name": name, f"{prefix}controller-uid": VARIES}
+    elif manifest.kind == "StackSet":
+        labels = string_map(manifest.metadata.get("labels")) | {"stackset": manifest.name} | labels
+    return labels
+
+
+def string_map(labels: object) -> dict[str, str]:
+    return {key: str(value) for key, value in labels.items()} if isinstance(labels, dict) else {}
+
+
+class Scale(NamedTuple):
+    """How many pods a workload runs. `most` is above `least` only under an autoscaler."""
+
+    least: int
+    most: int
+
+
+Target = tuple[str, str, str]
+"""Namespace, kind and name."""
+
+
+def autoscalers(manifests: Iterable[Manifest]) -> dict[Target, Scale]:
+    found = {}
+    for manifest in manifests:
+        if manifest.kind == "HorizontalPodAutoscaler" and manifest.group == "autoscaling":
+            spec = manifest.data["spec"]
+            target = (manifest.namespace, spec["scaleTargetRef"]["kind"], spec["scaleTargetRef"]["name"])
+            found[target] = Scale(spec.get("minReplicas", 1), spec["maxReplicas"])
+    return found
+
+
+def namespace_labels(manifests: Iterable[Manifest]) -> dict[str, dict[str, str]]:
+    namespaces = (item for item in manifests if item.kind == "Namespace" and not item.group)
+    return {item.name: string_map(item.metadata.get("labels")) for item in namespaces}
+
+
+def target_of(manifest: Manifest) -> Target:
+    return manifest.namespace, manifest.kind, manifest.name
+
+
+def own_scale(workload: Workload) -> Scale:
+    """The count that the object itself asks for; an autoscaler that targets it overrides this."""
+    spec: Any = workload.owner_spec
+    if workload.manifest.group == "zalando.org":
+        scaler = spec.get("autoscaler") or spec.get("horizontalPodAutoscaler")
+        if scaler and "maxReplicas" in scaler:
+            return Scale(scaler.get("minReplicas", 1), scaler["maxReplicas"])
+    if workload.manifest.kind in ("Job", "CronJob"):
+        parallel = spec.get("parallelism", 1)
+        count = 0 if spec.get("suspend") else min(parallel, spec.get("completions", parallel))
+    else:
+        count = spec.get("replicas", 1) if workload.kind.scales else 1
+    return Scale(count, count)
