@@ -1,0 +1,1 @@
+"""Mutation policies, applied before the commit instead of at admission."""

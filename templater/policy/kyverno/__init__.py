@@ -1,0 +1,1 @@
+"""Kyverno's mutate rules, as of Kyverno 1.17."""

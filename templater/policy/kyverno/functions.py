@@ -1,0 +1,73 @@
+"""The functions that Kyverno adds to JMESPath, as far as we have them."""
+
+import base64
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from jmespath.functions import Functions
+
+from templater.policy.kyverno.patterns import glob
+from templater.regex import compile_regex
+from templater.yamlio.nodes import spell
+
+
+def _expand(match: Any, template: str) -> str:
+    """Go's replacement syntax: `$1`, `${1}`, `$name` and `$$`. An unknown or unmatched group is empty."""
+
+    def group(reference: re.Match[str]) -> str:
+        name = reference[1] or reference[2]
+        if name is None:
+            return "$"
+        number = int(name) if name.isdecimal() else match.re.groupindex.get(name)
+        return (match.group(number) or "") if number is not None and number <= match.re.groups else ""
+
+    return re.sub(r"\$(?:\$|\{(\w+)\}|(\w+))", group, template)
+
+
+def _replace_all(pattern: str, text: str, replacement: Callable[[Any], str]) -> str:
+    # Unlike Python, Go skips an empty match right after another match.
+    parts, end, previous = [], 0, -1
+    for match in compile_regex(pattern).finditer(text):
+        if match.end() > previous:
+            parts += [text[end : match.start()], replacement(match)]
+            end = previous = match.end()
+    return "".join(parts) + text[end:]
+
+
+_TEXT, _SCALAR, _NUMBER, _MAP = ["string"], ["string", "number"], ["number"], ["object"]
+_ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
+    "base64_decode": (lambda text: base64.b64decode(text, validate=True).decode(), [_TEXT]),
+    "base64_encode": (lambda text: base64.b64encode(text.encode()).decode(), [_TEXT]),
+    "compare": (lambda a, b: (a > b) - (a < b), [_TEXT, _TEXT]),
+    "equal_fold": (lambda a, b: a.casefold() == b.casefold(), [_TEXT, _TEXT]),
+    "label_match": (lambda wanted, labels: wanted.items() <= labels.items(), [_MAP, _MAP]),
+    "parse_json": (json.loads, [_TEXT]),
+    "pattern_match": (lambda pattern, text: glob(pattern, spell(text)), [_TEXT, _SCALAR]),
+    "regex_match": (lambda pattern, text: compile_regex(pattern).search(spell(text)) is not None, [_TEXT, _SCALAR]),
+    "regex_replace_all": (
+        lambda pattern, text, new: _replace_all(pattern, spell(text), lambda match: _expand(match, spell(new))),
+        [_TEXT, _SCALAR, _SCALAR],
+    ),
+    "regex_replace_all_literal": (
+        lambda pattern, text, new: _replace_all(pattern, spell(text), lambda _: spell(new)),
+        [_TEXT, _SCALAR, _SCALAR],
+    ),
+    "replace": (lambda text, old, new, count: text.replace(old, new, int(count)), [_TEXT, _TEXT, _TEXT, _NUMBER]),
+    "replace_all": (str.replace, [_TEXT, _TEXT, _TEXT]),
+    "split": (lambda text, separator: text.split(separator) if separator else list(text), [_TEXT, _TEXT]),
+    "to_lower": (str.lower, [_TEXT]),
+    "to_upper": (str.upper, [_TEXT]),
+    "trim": (str.strip, [_TEXT, _TEXT]),
+    "trim_prefix": (str.removeprefix, [_TEXT, _TEXT]),
+    "truncate": (lambda text, length: text[: max(0, int(length))], [_TEXT, _NUMBER]),
+}
+
+
+def _entry(function: Callable[..., Any], parameters: list[list[str]]) -> dict[str, Any]:
+    return {"function": lambda _, *args: function(*args), "signature": [{"types": types} for types in parameters]}
+
+
+FUNCTIONS: Any = Functions()
+FUNCTIONS.FUNCTION_TABLE = FUNCTIONS.FUNCTION_TABLE | {name: _entry(*added) for name, added in _ADDED.items()}

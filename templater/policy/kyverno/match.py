@@ -1,0 +1,117 @@
+"""Which objects a rule reaches: `match` and `exclude`."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from templater.kube.affinity import NAMESPACE_NAME
+from templater.kube.kinds import CLUSTER_SCOPED
+from templater.kube.manifest import Manifest
+from templater.kube.selectors import Labels, Selector, matches
+from templater.kube.workloads import string_map
+from templater.policy.kyverno.patterns import glob
+from templater.policy.kyverno.refusals import refuse_keys
+from templater.yamlio.shape import Field
+
+_NEEDS_A_USER = ("subjects", "roles", "clusterRoles")
+
+
+class Subject(NamedTuple):
+    manifest: Manifest
+    namespaces: Mapping[str, Labels]
+    as_pod: Collection[str] = ()
+    """The kinds that `Pod` stands for in a rule that autogen copied."""
+
+
+def namespace_of(manifest: Manifest) -> str:
+    return "" if (manifest.group, manifest.kind) in CLUSTER_SCOPED else manifest.namespace
+
+
+def filters_of(field: Field) -> list[Field]:
+    return field["any"].items() + field["all"].items() + ([field] if field["resources"] else [])
+
+
+def is_pod(kind: str) -> bool:
+    return kind in ("Pod", "v1/Pod")
+
+
+class _LabelTest:
+    """A label selector whose matchLabels may hold globs."""
+
+    def __init__(self, field: Field) -> None:
+        self._labels = field.only("matchLabels", "matchExpressions")["matchLabels"].text_map()
+        self._expressions: Selector = tuple(
+            (
+                item["key"].text(),
+                item["operator"].choice(("In", "NotIn", "Exists", "DoesNotExist")),
+                tuple(item["values"].texts()),
+            )
+            for item in field["matchExpressions"].items()
+        )
+
+    def __call__(self, labels: Labels) -> bool:
+        return _has_all(labels, self._labels) and matches(self._expressions, labels)
+
+
+def _has_all(entries: Labels, wanted: Labels) -> bool:
+    return all(any(glob(key, k) and glob(value, v) for k, v in entries.items()) for key, value in wanted.items())
+
+
+class _Filter:
+    def __init__(self, field: Field) -> None:
+        refuse_keys(field, *_NEEDS_A_USER)
+        field = field.only("resources", "any", "all", *_NEEDS_A_USER)["resources"].required()
+        field.only("kinds", "name", "names", "namespaces", "annotations", "selector", "namespaceSelector", "operations")
+        self._kinds, self._namespaces = field["kinds"].texts(), field["namespaces"].texts()
+        self._names = [names for names in ([field["name"].text("")], field["names"].texts()) if any(names)]
+        self._annotations = field["annotations"].text_map()
+        self._selector = _LabelTest(field["selector"]) if field["selector"] else None
+        self._namespace_selector = _LabelTest(field["namespaceSelector"]) if field["namespaceSelector"] else None
+        self._on_create = "CREATE" in (field["operations"].texts() or ["CREATE"])
+        self._verdicts: dict[tuple[object, ...], bool] = {}
+
+    def _fits_kind(self, manifest: Manifest, as_pod: Collection[str]) -> bool:
+        key = (manifest.api_version, manifest.kind, as_pod)
+        if key not in self._verdicts:
+            own = (manifest.group, manifest.api_version.rpartition("/")[2], manifest.kind)
+            self._verdicts[key] = not self._kinds or any(
+                manifest.kind in as_pod
+                if as_pod and is_pod(kind)
+                else kind.count("/") < 3 and all(map(glob, reversed(kind.split("/")), reversed(own)))
+                for kind in self._kinds
+            )
+        return self._verdicts[key]
+
+    def __call__(self, subject: Subject) -> bool:
+        manifest, namespaces, as_pod = subject
+        if not (self._on_create and self._fits_kind(manifest, as_pod)):
+            return False
+        is_namespace = manifest.kind == "Namespace"
+        namespace = manifest.name if is_namespace else namespace_of(manifest)
+        name = manifest.name or str(manifest.metadata.get("generateName", ""))
+        if self._namespace_selector:
+            labels = {**namespaces[namespace], NAMESPACE_NAME: namespace} if namespace in namespaces else {}
+            if is_namespace or not self._namespace_selector(labels):
+                return False
+        return (
+            all(any(glob(pattern, name) for pattern in names) for names in self._names)
+            and (not self._namespaces or any(glob(pattern, namespace) for pattern in self._namespaces))
+            and (not self._annotations or _has_all(string_map(manifest.metadata.get("annotations")), self._annotations))
+            and (not self._selector or self._selector(string_map(manifest.metadata.get("labels"))))
+        )
+
+
+class Match:
+    """With no filter at all, as for a missing `exclude`, nothing fits."""
+
+    def __init__(self, field: Field) -> None:
+        refuse_keys(field, *_NEEDS_A_USER)
+        field.only("any", "all", "resources", *_NEEDS_A_USER)
+        self._any = [_Filter(item) for item in field["any"].items()]
+        self._all = [_Filter(item) for item in field["all"].items()] or (
+            [_Filter(field)] if field["resources"].node else []
+        )
+
+    def __call__(self, subject: Subject) -> bool:
+        if self._any:
+            return any(test(subject) for test in self._any)
+        return bool(self._all) and all(test(subject) for test in self._all)

@@ -1,0 +1,149 @@
+"""What a rule does to an object that it matches: context, preconditions, then a patch or a foreach."""
+
+from collections.abc import Callable
+from typing import Any
+
+from templater.kube.manifest import Manifest
+from templater.kube.schemas import is_builtin_group
+from templater.policy.kyverno.conditions import preconditions
+from templater.policy.kyverno.images import images
+from templater.policy.kyverno.match import namespace_of
+from templater.policy.kyverno.refusals import refuse_keys
+from templater.policy.kyverno.strategic import refuse_validation_anchors, strategic_merge
+from templater.policy.kyverno.variables import Unresolved, Variables, bare_expression, substitution
+from templater.yamlio.convert import plain
+from templater.yamlio.nodes import Node, dig, replaced
+from templater.yamlio.shape import Field
+
+PATCHES = ("patchStrategicMerge", "patchesJson6902", "foreach")
+_NEED_A_CLUSTER = ("apiCall", "configMap", "imageRegistry", "globalReference")
+
+
+class Run:
+    """One rule at work on one object. `template` is where the pod stands, in a rule that autogen copied."""
+
+    def __init__(self, manifest: Manifest, template: tuple[str, ...], skipped: Callable[[Unresolved], None]) -> None:
+        self.manifest, self.tree, self.template, self.skipped = manifest, manifest.tree, template, skipped
+
+    def settle(self) -> Manifest:
+        """Makes the patches so far visible to variables. An object whose data is unchanged stays as it was."""
+        if self.tree is not self.manifest.tree:
+            changed = Manifest(self.tree, self.manifest.at)
+            self.manifest = self.manifest if changed.data == self.manifest.data else changed
+            self.tree = self.manifest.tree
+        return self.manifest
+
+    def variables(self) -> Variables:
+        manifest = self.settle()
+        namespace = namespace_of(manifest)
+        seen = manifest.data | {"metadata": ({"namespace": namespace} if namespace else {}) | manifest.metadata}
+        if self.template:
+            seen |= {part: dig(manifest.data, (*self.template, part)) or {} for part in ("metadata", "spec")}
+        request = {"object": seen, "operation": "CREATE", "namespace": namespace, "name": manifest.name}
+        return {"request": request, "images": images(manifest)}
+
+
+Step = Callable[[Run, Variables], None]
+
+
+def mutation(guards: Field, patches: Field, depth: int = 0) -> Step:
+    """`guards` holds the context and preconditions: a rule, or an entry of a foreach."""
+    context = [_context_entry(entry) for entry in guards["context"].items()]
+    holds = preconditions(guards["preconditions"])
+    given = [name for name in PATCHES if patches[name]]
+    if len(given) != 1:
+        raise patches.error(f"must have exactly one of {', '.join(PATCHES)}", "split it into several rules")
+    patch = _patch(given[0], patches[given[0]], depth)
+
+    def step(run: Run, variables: Variables) -> None:
+        for name, evaluate in context:
+            variables = variables if (value := evaluate(variables)) is None else variables | {name: value}
+        try:
+            if not holds(variables):
+                return
+        except Unresolved as error:
+            run.skipped(error)
+            return
+        patch(run, variables)
+
+    return step
+
+
+def _context_entry(field: Field) -> tuple[str, Callable[[Variables], Any]]:
+    """A variable that fails and has no default stays undefined, which matters only if something reads it."""
+    refuse_keys(field, *_NEED_A_CLUSTER)
+    variable = field.only("name", "variable")["variable"].required().only("value", "jmesPath", "default")
+    value, default = (substitution(variable[name].node, variable.at) for name in ("value", "default"))
+    path = bare_expression(variable["jmesPath"].text(), variable["jmesPath"].at) if variable["jmesPath"] else None
+
+    def evaluate(variables: Variables) -> Any:
+        for attempt in (found, default):
+            try:
+                if (result := attempt(variables)) is not None:
+                    return plain(result)
+            except Unresolved:
+                continue
+        return None
+
+    def found(variables: Variables) -> Any:
+        data = plain(value(variables)) if variable["value"] or not path else variables
+        return path(variables).search(data) if path else data
+
+    return str(field["name"].text()), evaluate
+
+
+def _patch(form: str, field: Field, depth: int) -> Step:
+    if form == "foreach":
+        return _foreach([_loop(entry, depth) for entry in field.items()], outermost=not depth)
+    if form == "patchesJson6902":
+        from templater.policy.kyverno.json_patch import JsonPatch
+
+        operations = JsonPatch(field)
+
+        def apply_operations(run: Run, variables: Variables) -> None:
+            run.tree = operations(run.tree, variables)
+
+        return apply_operations
+    refuse_validation_anchors(field.map())
+    fill = substitution(field.node, field.at)
+
+    def merge(run: Run, variables: Variables) -> None:
+        kind = run.manifest.kind if is_builtin_group(run.manifest.group) else None
+        run.tree = strategic_merge(run.tree, replaced(None, run.template, fill(variables)), kind)
+
+    return merge
+
+
+def _foreach(loops: list[Step], outermost: bool) -> Step:
+    def step(run: Run, variables: Variables) -> None:
+        for loop in loops:
+            loop(run, variables)
+            if outermost:
+                variables = variables | run.variables()
+
+    return step
+
+
+def _loop(field: Field, depth: int) -> Step:
+    field.only("list", "order", "context", "preconditions", *PATCHES)
+    source = field["list"].text().strip()
+    unbraced = source[2:-2] if source.startswith("{{") and source.endswith("}}") and source.count("{{") == 1 else source
+    expression = bare_expression(unbraced, field["list"].at)
+    usual = "Descending" if field["patchStrategicMerge"] else "Ascending"
+    descending = field["order"].choice(("Ascending", "Descending"), usual) == "Descending"
+    body = mutation(field, field, depth + 1)
+
+    def step(run: Run, variables: Variables) -> None:
+        found: Node = expression(variables).search(variables)
+        elements = list(enumerate(found if isinstance(found, list) else [found]))
+        for index, element in reversed(elements) if descending else elements:
+            if element is not None:
+                names = {
+                    "element": element,
+                    "elementIndex": index,
+                    f"element{depth}": element,
+                    f"elementIndex{depth}": index,
+                }
+                body(run, variables | names)
+
+    return step

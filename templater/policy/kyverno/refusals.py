@@ -1,0 +1,15 @@
+"""A feature that cannot be applied offline is refused by name when the policy is loaded, never skipped."""
+
+from templater.errors import Origin, TemplaterError
+from templater.yamlio.shape import Field
+
+
+def refused(feature: str, at: Origin | None) -> TemplaterError:
+    hint = "leave this rule to Kyverno in the cluster, and keep it out of the policies given to templater"
+    return TemplaterError(f"{feature} is not supported at render time", at, hint)
+
+
+def refuse_keys(field: Field, *features: str) -> None:
+    for name, value in field.entries():
+        if name in features and (value.node or value.node == {}):
+            raise refused(name, value.at)

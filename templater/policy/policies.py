@@ -1,0 +1,82 @@
+"""Loads policy files, and applies them in the order given."""
+
+from collections.abc import Mapping, Sequence
+
+from templater.errors import Finding, Origin, TemplaterError
+from templater.kube.manifest import Manifest, read_manifests
+from templater.kube.selectors import Labels
+from templater.kube.workloads import namespace_labels, target_of
+from templater.policy.kyverno.policy import KyvernoPolicy
+from templater.policy.kyverno.refusals import refused
+from templater.policy.placement import ANNOTATION, PlacementPolicy
+from templater.wording import suggest
+from templater.yamlio.nodes import dig
+
+# These often lie in a folder of policies, and change no object.
+_BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
+
+
+class Policies:
+    def __init__(self, paths: Sequence[str], named_at: Origin | None = None) -> None:
+        self._all: list[KyvernoPolicy | PlacementPolicy] = []
+        self._placements: dict[str, PlacementPolicy] = {}
+        self.warnings: list[Finding] = []
+        self.reads_namespaces = False
+        for path in paths:
+            for manifest in read_manifests([path], named_at):
+                if manifest.group not in _BYSTANDERS:
+                    self._add(manifest)
+
+    def _add(self, manifest: Manifest) -> None:
+        if manifest.group == "kyverno.io" and manifest.kind in ("ClusterPolicy", "Policy"):
+            self._all.append(kyverno := KyvernoPolicy(manifest))
+            self.warnings += kyverno.warnings
+            self.reads_namespaces |= kyverno.reads_namespaces
+        elif (manifest.group, manifest.kind) == ("apps.k8s.appscode.com", "PlacementPolicy"):
+            if manifest.name in self._placements:
+                raise TemplaterError(f"the PlacementPolicy {manifest.name} is given twice", manifest.at, "rename one")
+            self._all.append(placement := PlacementPolicy(manifest))
+            self._placements[manifest.name] = placement
+        elif manifest.group.endswith("kyverno.io"):
+            raise refused(f"the kind {manifest.kind} of {manifest.group}", manifest.at)
+        else:
+            hint = "give a ClusterPolicy or Policy of kyverno.io/v1, or a PlacementPolicy of apps.k8s.appscode.com/v1"
+            raise TemplaterError(f"{manifest.ref} is not a policy", manifest.at, hint)
+
+    def apply(
+        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels]
+    ) -> tuple[list[Manifest], list[Finding]]:
+        """`namespaces` has the labels of Namespace objects that are not among `manifests`."""
+        warnings: list[Finding] = []
+        namespaces = {**namespaces, **namespace_labels(manifests)}
+        autoscaled = {
+            (item.namespace, str(target.get("kind", "Deployment")), str(target.get("name")))
+            for item in manifests
+            if isinstance(target := dig(item.data, ("spec", "scaleTargetRef")), dict)
+        }
+
+        def place(items: list[Manifest], only: PlacementPolicy | None) -> list[Manifest]:
+            results = []
+            for item in items:
+                name = item.annotation(ANNOTATION)
+                if name is None or (only and only.name != name):
+                    results.append(item)
+                else:
+                    results += self._placement(name, item).apply(item, target_of(item) in autoscaled, warnings.append)
+            return results
+
+        current = list(manifests)
+        for policy in self._all:
+            if isinstance(policy, KyvernoPolicy):
+                current = [policy.apply(item, namespaces, warnings.append) for item in current]
+            else:
+                current = place(current, policy)
+        # A Kyverno rule may have added the annotation after its policy's turn.
+        return place(current, None), warnings
+
+    def _placement(self, name: str, manifest: Manifest) -> PlacementPolicy:
+        if name not in self._placements:
+            at = manifest.origin(("metadata", "annotations", ANNOTATION))
+            hint = suggest(name, self._placements) or "add its file to the policies"
+            raise TemplaterError(f"{manifest.ref} asks for the PlacementPolicy {name}, which was not given", at, hint)
+        return self._placements[name]
