@@ -1,0 +1,1 @@
+"""Where pods will land, and whether rollouts can finish, worked out without a cluster."""

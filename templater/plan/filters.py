@@ -1,0 +1,171 @@
+"""The scheduler's filters: which nodes a pod may use."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from templater.kube.affinity import NODE_NAME, PodSelector, node_requirements, pod_selector, pod_terms
+from templater.kube.manifest import Data
+from templater.kube.resources import host_ports, pod_requests
+from templater.kube.selectors import NOTHING, Labels, describe
+from templater.plan.nodes import CORDON, NodeSet, Taint
+from templater.plan.state import Pod, State, Tally
+
+_UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", "NoSchedule")
+
+
+def _tolerate(effect: str, *conditions: str) -> list[Data]:
+    return [{"key": f"node.kubernetes.io/{name}", "operator": "Exists", "effect": effect} for name in conditions]
+
+
+_EVERY_PODS_TOLERATIONS = _tolerate("NoExecute", "not-ready", "unreachable")
+_DAEMON_TOLERATIONS = _tolerate("NoSchedule", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
+
+
+class Filter(NamedTuple):
+    allowed: NodeSet
+    rule: str
+    fix: str
+
+
+class Spread(NamedTuple):
+    tally: Tally
+    max_skew: int
+    counts_itself: bool
+    domains: int
+    min_domains: int
+
+
+def new_pod(state: State, owner: str, namespace: str, labels: Labels, spec: Data) -> Pod:
+    """A pod as others see it: its labels, what it takes, and the terms that it holds against them."""
+    pod = Pod(owner, namespace, labels, pod_requests(spec), host_ports(spec))
+    state.introduce(pod)
+    for section, weight, term, _ in pod_terms(spec):
+        # A required affinity draws the pods that it selects, with the scheduler's default weight of 1.
+        pull = weight or 1 if section == "podAffinity" else weight and -weight
+        state.impose(pod, pod_selector(term, namespace, labels), term["topologyKey"], pull)
+    return pod
+
+
+class Rules:
+    """The hard rules of one pod."""
+
+    def __init__(self, state: State, pod: Pod, spec: Data, *, daemon: bool = False) -> None:
+        self.state, self.pod, self.spec, self._daemon = state, pod, spec, daemon
+        nodes = state.nodes
+        self.tolerations = [*spec.get("tolerations", ()), *_EVERY_PODS_TOLERATIONS]
+        if daemon:
+            self.tolerations += _DAEMON_TOLERATIONS
+            self.tolerations += _tolerate("NoSchedule", "network-unavailable") if spec.get("hostNetwork") else []
+        self._wanted = node_requirements(spec)
+        self._selected = 0
+        for selector in self._wanted:
+            self._selected |= nodes.matching(selector)
+        self._repelling = {
+            taint: where
+            for taint, where in nodes.tainted.items()
+            if taint.effect != "PreferNoSchedule" and not taint.tolerated_by(self.tolerations)
+        }
+        self.fixed = list(self._fixed_filters())
+        """The filters whose verdict does not depend on other pods."""
+        self.possible = nodes.all
+        for item in self.fixed:
+            self.possible &= item.allowed
+
+        terms = [
+            (raw.section, self.selector(raw.term), raw.term["topologyKey"])
+            for raw in pod_terms(spec)
+            if raw.weight is None
+        ]
+        near = tuple(selector for section, selector, _ in terms if section == "podAffinity")
+        # Every required affinity term must match the same pod.
+        self._near = [
+            (s, state.counting(near, key, nodes.all)) for section, s, key in terms if section == "podAffinity"
+        ]
+        self._may_be_first = all(state.selects(selector, pod) for selector in near)
+        self._apart = [
+            (s, state.counting((s,), key, nodes.all)) for section, s, key in terms if section != "podAffinity"
+        ]
+        self._spreads = self.spreads("DoNotSchedule")
+
+    def selector(self, term: Data) -> PodSelector:
+        return pod_selector(term, self.pod.namespace, self.pod.labels)
+
+    def _fixed_filters(self) -> Iterator[Filter]:
+        nodes, name = self.state.nodes, self.spec.get("nodeName")
+        if self.state.lost:
+            yield Filter(~self.state.lost, "are lost", "add nodes elsewhere")
+        if self.spec.get("schedulingGates"):
+            yield Filter(0, "are closed by its schedulingGates", "remove the gates")
+        if name:
+            yield Filter(
+                nodes.matching(((NODE_NAME, "In", (name,)),)), f"are not its nodeName {name}", "remove nodeName"
+            )
+        elif nodes.cordoned and not Taint(CORDON, "", "NoSchedule").tolerated_by(self.tolerations):
+            yield Filter(~nodes.cordoned, "are cordoned", "uncordon a node")
+        if self._selected != nodes.all:
+            wanted = " or ".join(map(describe, self._wanted)).replace(NODE_NAME, "metadata.name")
+            yield Filter(
+                self._selected,
+                f"do not match its node selector or affinity ({wanted})",
+                "label nodes to match, or relax the rule",
+            )
+        for taint, where in self._repelling.items():
+            if not name or self._daemon or taint.effect == "NoExecute":
+                yield Filter(~where, f"have the taint {taint}", f"tolerate {taint.key}")
+
+    def spreads(self, action: str, constraints: Sequence[Data] | None = None) -> list[Spread]:
+        nodes = self.state.nodes
+        own = [item for item in self.spec.get("topologySpreadConstraints", ()) if item["whenUnsatisfiable"] == action]
+        keyed = nodes.all
+        for item in own:
+            keyed &= nodes.having(item["topologyKey"])
+        found = []
+        for item in constraints or own:
+            honours_affinity = item.get("nodeAffinityPolicy", "Honor") == "Honor"
+            among = keyed & self._selected if honours_affinity else keyed
+            if item.get("nodeTaintsPolicy") == "Honor":
+                among &= nodes.all if _UNREACHABLE.tolerated_by(self.tolerations) else ~self.state.lost
+                for where in self._repelling.values():
+                    among &= ~where
+            selector, key = self.selector(item), item["topologyKey"]
+            # The scheduler counts no pods for an empty selector. A daemon pod is tied to its node, its only domain.
+            counts_none = not selector.labels or (self._daemon and honours_affinity)
+            counted = selector._replace(labels=NOTHING) if counts_none else selector
+            tally = self.state.counting((counted,), key, among)
+            itself = self.state.selects(selector, self.pod)
+            found.append(
+                Spread(tally, item["maxSkew"], itself, nodes.count_domains(key, among), item.get("minDomains", 1))
+            )
+        return found
+
+    def among_pods(self) -> Iterator[tuple[NodeSet, str, PodSelector | None, Tally]]:
+        """The nodes that each rule about other pods allows now. A pod with a nodeName never meets the scheduler."""
+        if self.spec.get("nodeName"):
+            return
+        nodes = self.state.nodes
+        for tally, max_skew, itself, domains, min_domains in self._spreads:
+            lowest = min(tally.levels) if len(tally.counts) >= max(domains, min_domains) else 0
+            allowed = nodes.having(tally.key)
+            for count, where in tally.levels.items():
+                if count + itself - lowest > max_skew:
+                    allowed &= ~where
+            yield allowed, "spread", None, tally
+        first = self._may_be_first and not any(tally.counts for _, tally in self._near)
+        for selector, tally in self._near:
+            yield nodes.having(tally.key) if first else tally.occupied, "affinity", selector, tally
+        for selector, tally in self._apart:
+            yield ~tally.occupied, "anti-affinity", selector, tally
+        for tally, weight in self.pod.felt:
+            if weight is None:
+                yield ~tally.occupied, "others", None, tally
+
+    def feasible(self) -> NodeSet:
+        """The nodes that pass every filter but room and host ports."""
+        allowed = self.possible
+        for where, *_ in self.among_pods():
+            allowed &= where
+        return allowed
+
+    def hope(self) -> int:
+        """Changes when pods start that could let this one in."""
+        return sum(tally.changes for _, tally in self._near) + sum(spread.tally.changes for spread in self._spreads)

@@ -1,0 +1,155 @@
+"""The nodes of a cluster. A set of nodes is an integer with one bit for each, so filters cost the same at any size."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from templater import limits
+from templater.errors import TemplaterError
+from templater.kube.affinity import HOSTNAME, NODE_NAME, ZONE
+from templater.kube.manifest import Data, Manifest
+from templater.kube.quantity import parse_quantity
+from templater.kube.resources import amounts
+from templater.kube.selectors import Selector, matches
+from templater.yamlio.shape import Field
+
+NodeSet = int
+
+CORDON = "node.kubernetes.io/unschedulable"
+_USUAL_ROOM = {"pods": "110"}
+_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+
+
+class Taint(NamedTuple):
+    key: str
+    value: str
+    effect: str
+
+    def __str__(self) -> str:
+        return f"{self.key}{'=' if self.value else ''}{self.value}:{self.effect}"
+
+    def tolerated_by(self, tolerations: Iterable[Data]) -> bool:
+        return any(
+            item.get("effect", "") in ("", self.effect)
+            and item.get("key", "") in ("", self.key)
+            and (item.get("operator") == "Exists" or item.get("value", "") == self.value)
+            for item in tolerations
+        )
+
+
+class Node(NamedTuple):
+    name: str
+    labels: dict[str, str]
+    allocatable: dict[str, int]
+    taints: tuple[Taint, ...] = ()
+    cordoned: bool = False
+
+
+def members(nodes: NodeSet) -> Iterator[int]:
+    while nodes:
+        lowest = nodes & -nodes
+        yield lowest.bit_length() - 1
+        nodes ^= lowest
+
+
+class Nodes:
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.list = nodes
+        self.all: NodeSet = (1 << len(nodes)) - 1
+        self.index = {node.name: index for index, node in enumerate(nodes)}
+        self.cordoned: NodeSet = 0
+        self.tainted: dict[Taint, NodeSet] = {}
+        for index, node in enumerate(nodes):
+            self.cordoned |= node.cordoned << index
+            for taint in node.taints:
+                self.tainted[taint] = self.tainted.get(taint, 0) | 1 << index
+        self._domains: dict[str, dict[str, NodeSet]] = {}
+        self._matching: dict[Selector, NodeSet] = {}
+        self._domain_counts: dict[tuple[str, NodeSet], int] = {}
+
+    def domains(self, key: str) -> dict[str, NodeSet]:
+        """The nodes that have each value of a label."""
+        if key not in self._domains:
+            found = self._domains[key] = {}
+            for index, node in enumerate(self.list):
+                if (value := node.name if key == NODE_NAME else node.labels.get(key)) is not None:
+                    found[value] = found.get(value, 0) | 1 << index
+        return self._domains[key]
+
+    def having(self, key: str) -> NodeSet:
+        return self.matching(((key, "Exists", ()),))
+
+    def count_domains(self, key: str, among: NodeSet) -> int:
+        if (key, among) not in self._domain_counts:
+            self._domain_counts[key, among] = sum(1 for nodes in self.domains(key).values() if nodes & among)
+        return self._domain_counts[key, among]
+
+    def matching(self, selector: Selector) -> NodeSet:
+        if selector not in self._matching:
+            result = self.all
+            for requirement in selector:
+                key, operator, values = requirement
+                domains = self.domains(key)
+                # Start from the verdict on nodes without the label, and flip the values that differ from it.
+                without = matches((requirement,), {})
+                passing = self.all if without else 0
+                for value in set(values) & domains.keys() if operator in ("In", "NotIn") else domains:
+                    if matches((requirement,), {key: value}) != without:
+                        passing ^= domains[value]
+                result &= passing
+            self._matching[selector] = result
+        return self._matching[selector]
+
+
+def node_of(manifest: Manifest) -> Node:
+    spec, status = manifest.data.get("spec", {}), manifest.data.get("status", {})
+    field = "allocatable" if "allocatable" in status else "capacity"
+    if field not in status:
+        raise TemplaterError(f"{manifest.ref} has no status.allocatable", manifest.at, "add its cpu and memory there")
+    for name, value in status[field].items():
+        if parse_quantity(value) is None:
+            raise TemplaterError(f"{name} is not a quantity", manifest.origin(("status", field, name)), _QUANTITY_HINT)
+    taints = tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in spec.get("taints", ()))
+    labels = manifest.metadata.get("labels", {})
+    return Node(manifest.name, labels, amounts(_USUAL_ROOM | status[field]), taints, spec.get("unschedulable", False))
+
+
+_QUANTITY_HINT = "write it like 4, 3500m or 16Gi"
+
+
+def sketched_nodes(sketch: Field) -> list[Node]:
+    """The nodes of `pools: […]`. Each pool is dealt over its zones in turn."""
+    nodes: list[Node] = []
+    for number, pool in enumerate(sketch.only("pools")["pools"].required().items(), 1):
+        pool.only("name", "count", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
+        sizes = {
+            "cpu": pool["cpu"].required(),
+            "memory": pool["memory"].required(),
+            **dict(pool["resources"].entries()),
+        }
+        sizes |= {"pods": pool["pods"]} if pool["pods"] else {}
+        for size in sizes.values():
+            if (parse_quantity(size.text()) or 0) <= 0:
+                raise size.error("must be a quantity above 0", _QUANTITY_HINT)
+        allocatable = amounts(_USUAL_ROOM | {name: size.text() for name, size in sizes.items()})
+        taints = tuple(map(_taint, pool["taints"].items()))
+        zones, labels = pool["zones"].texts(), {"kubernetes.io/os": "linux", **pool["labels"].text_map()}
+        prefix = pool["name"].text(f"pool{number}")
+        if any(node.name == f"{prefix}-1" for node in nodes):
+            raise pool["name"].error("is used by an earlier pool", "give each pool its own name")
+        for index in range(pool["count"].integer(0, limits.PLANNED_NODES - len(nodes))):
+            name = f"{prefix}-{index + 1}"
+            own = {HOSTNAME: name} | ({ZONE: zones[index % len(zones)]} if zones else {})
+            nodes.append(Node(name, {str(k): str(v) for k, v in (labels | own).items()}, allocatable, taints))
+    return nodes
+
+
+def _taint(field: Field) -> Taint:
+    """A map, or `key=value:Effect` as kubectl takes it."""
+    if not isinstance(field.node, str):
+        field.only("key", "value", "effect")
+        return Taint(str(field["key"].text()), str(field["value"].text("")), field["effect"].choice(_EFFECTS))
+    pair, _, effect = field.node.rpartition(":")
+    key, _, value = pair.partition("=")
+    if not key or effect not in _EFFECTS:
+        raise field.error("is not a taint", "write key=value:NoSchedule, or {key: …, value: …, effect: NoSchedule}")
+    return Taint(key, value, effect)

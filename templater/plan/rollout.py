@@ -1,0 +1,77 @@
+"""Plays a Deployment's rolling update by the controller's rules."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+
+from templater.kube.rollout import Bounds
+from templater.plan.reasons import Reason, explain
+from templater.plan.scheduler import Scheduler
+from templater.plan.state import Pod
+
+Placed = tuple[Pod, int]
+"""A running pod and its node."""
+
+
+def play(old: Sequence[Placed], new: Scheduler, replicas: int, bounds: Bounds | None) -> Reason | None:
+    """Replaces the `old` pods, which are running, and says why if that gets stuck. No bounds means Recreate."""
+    state = new.rules.state
+    surge, unavailable = bounds or (0, replicas)
+    victims = _Victims(old)
+    created = ready = 0
+    while victims or ready < replicas:
+        before = (len(victims), created, ready)
+        created = max(created, min(replicas, replicas + surge - len(victims)))
+        # The controller scales down without waiting for the scheduler.
+        for pod, node in victims.take(len(victims) + ready - (replicas - unavailable)):
+            state.stop(pod, node)
+        while ready < created and (found := new.place()) is not None:
+            victims.joined(found)
+            ready += 1
+        if (len(victims), created, ready) == before:
+            why, fix = explain(new.rules, state.nodes.all)
+            if not unavailable:
+                fix = f"set strategy.rollingUpdate.maxUnavailable: 1; or {fix}"
+            return Reason(
+                f"it stops with {ready} of {replicas} pods updated, as maxUnavailable comes to {unavailable} "
+                f"and the next pod fits nowhere: {why}",
+                fix,
+            )
+    return None
+
+
+class _Victims:
+    """Old pods in the order that a ReplicaSet removes them: from the most crowded nodes, the youngest first."""
+
+    def __init__(self, pods: Sequence[Placed]) -> None:
+        self._left = dict(enumerate(pods))
+        self._crowd = Counter(node for _, node in pods)
+        self._on_node: dict[int, list[int]] = {}
+        self._heap: list[tuple[int, int]] = []
+        for age, (_, node) in enumerate(pods):
+            self._on_node.setdefault(node, []).append(age)
+        for node in self._on_node:
+            self._rank(node)
+
+    def __len__(self) -> int:
+        return len(self._left)
+
+    def _rank(self, node: int) -> None:
+        for age in self._on_node.get(node, ()):
+            if age in self._left:
+                heapq.heappush(self._heap, (-self._crowd[node], -age))
+
+    def joined(self, node: int) -> None:
+        self._crowd[node] += 1
+        self._rank(node)
+
+    def take(self, count: int) -> list[Placed]:
+        taken: list[Placed] = []
+        while len(taken) < count and self._left:
+            crowd, age = heapq.heappop(self._heap)
+            if -age in self._left and self._crowd[self._left[-age][1]] == -crowd:
+                taken.append(self._left.pop(-age))
+        self._crowd.subtract(node for _, node in taken)
+        for node in {node for _, node in taken}:
+            self._rank(node)
+        return taken
