@@ -1,0 +1,102 @@
+"""The bundled schemas with every subject's field rules laid over them, compiled for the kinds in use."""
+
+from functools import cache
+
+from templater.checks.api import (
+    cluster,
+    config,
+    containers,
+    metadata,
+    networking,
+    pods,
+    scaling,
+    scheduling,
+    volumes,
+    workloads,
+)
+from templater.checks.api.rules import PRESENCE, Fields, KindRules
+from templater.checks.api.validator import Validator, with_integer_range
+from templater.kube.schemas import Schema, bundle, reference
+from templater.kube.workloads import PodKind
+
+FIELDS: Fields = {
+    name: fields
+    for subject in (cluster, config, containers, metadata, networking, pods, scaling, scheduling, volumes, workloads)
+    for name, fields in subject.FIELDS.items()
+}
+KINDS: KindRules = {
+    name: rule
+    for subject in (cluster, config, networking, scaling, volumes, workloads)
+    for name, rule in subject.KINDS.items()
+}
+
+_NOT_EMPTY = {"string": "minLength", "array": "minItems", "object": "minProperties"}
+
+
+class _Assembly:
+    """Gathers the definitions that one kind reaches."""
+
+    def __init__(self, version: str) -> None:
+        self._bundled = bundle(version).definitions
+        self.definitions: dict[str, Schema] = {}
+        self.formats: set[str] = set()
+
+    def field(self, schema: Schema, rule: Schema) -> Schema:
+        if "$ref" in schema:
+            self._define(schema["$ref"].rpartition("/")[2])
+            return schema
+        result = {**with_integer_range(schema), **rule}
+        for part in ("items", "additionalProperties"):
+            if part in schema:
+                result[part] = self.field(schema[part], rule.get(part, {}))
+        if "properties" in schema:
+            result["properties"] = {name: self.field(child, {}) for name, child in schema["properties"].items()}
+        if result.get("format") == "double":
+            del result["format"]
+        self.formats.update(part["format"] for part in (result, result.get("propertyNames", ())) if "format" in part)
+        return result
+
+    def _define(self, name: str) -> None:
+        if name in self.definitions:
+            return
+        bundled = self._bundled[name]
+        self.definitions[name] = result = dict(bundled)
+        if "properties" not in bundled:
+            return
+        rules, properties, required = FIELDS.get(name, {}), {}, []
+        for field, schema in bundled["properties"].items():
+            rule = rules.get(field, {})
+            properties[field] = self.field(schema, rule)
+            presence = properties[field].pop(PRESENCE, rule.get(PRESENCE))
+            if presence == "required" or (presence is None and field in bundled.get("required", ())):
+                required.append(field)
+                kind = schema.get("type")
+                if kind == "string" or (presence and isinstance(kind, str) and kind in _NOT_EMPTY):
+                    properties[field][_NOT_EMPTY[kind]] = 1
+        result |= {"properties": properties, "required": required, "additionalProperties": False}
+
+
+def _compile(version: str, root: Schema) -> Validator:
+    assembly = _Assembly(version)
+    root = assembly.field(root, {})
+    return Validator(root, assembly.definitions, assembly.formats, draft=7)
+
+
+@cache
+def builtin_validator(version: str, definition: str) -> Validator:
+    return _compile(version, reference(definition))
+
+
+@cache
+def custom_validator(version: str, kind: PodKind | None) -> Validator:
+    """For the parts of a custom resource that Kubernetes defines: its metadata, and any whole pod template."""
+    schema: Schema = {"type": "object", "properties": {}}
+    if kind:
+        count = {"type": "integer", "format": "int32"}
+        scaler = {"type": "object", "properties": {"minReplicas": count, "maxReplicas": count}}
+        beside = {"replicas": count, "autoscaler": scaler, "horizontalPodAutoscaler": scaler}
+        schema["properties"] = beside | {kind.template[-1]: reference("core.v1.PodTemplateSpec")}
+        for step in reversed(kind.template[:-1]):
+            schema = {"type": "object", "properties": {step: schema}}
+    schema["properties"]["metadata"] = reference("meta.v1.ObjectMeta")
+    return _compile(version, schema)

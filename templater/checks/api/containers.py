@@ -1,0 +1,200 @@
+"""Containers: ports, environment, probes, resources and security."""
+
+import re
+from collections.abc import Sequence
+
+from templater.checks.api.rules import (
+    AMOUNT,
+    NOT_NEGATIVE,
+    OPTIONAL,
+    PORT,
+    PORT_OR_NAME,
+    PORT_OR_UNSET,
+    POSITIVE,
+    PROTOCOL,
+    REQUIRED,
+    Fields,
+    conflict,
+    entries,
+    exactly_one,
+    form,
+    form_or_empty,
+    in_form,
+    invalid,
+    one_of,
+    required,
+    unique_field,
+)
+from templater.checks.problem import Problem, Problems
+from templater.errors import Path
+from templater.kube.manifest import Data
+from templater.kube.quantity import UNIT, parse_quantity
+
+_NAMED = {"name": REQUIRED | form("dns-subdomain")}
+_KEY_SELECTOR = _NAMED | {"key": form("config-key")}
+_RESOURCES = entries("resource-name", AMOUNT)
+_PROFILE = {"type": one_of("Localhost RuntimeDefault Unconfined")}
+USER_ID = {"minimum": 0, "maximum": 2**31 - 1}
+
+FIELDS: Fields = {
+    "core.v1.Container": {
+        "name": form("dns-label"),
+        "image": REQUIRED | form("image"),
+        "imagePullPolicy": one_of("Always IfNotPresent Never", or_empty=True),
+        "terminationMessagePolicy": one_of("File FallbackToLogsOnError", or_empty=True),
+        "restartPolicy": one_of("Always Never OnFailure"),
+    },
+    "core.v1.ContainerPort": {
+        "name": form_or_empty("port-name"),
+        "containerPort": PORT,
+        "hostPort": PORT_OR_UNSET,
+        "protocol": PROTOCOL,
+    },
+    "core.v1.ContainerResizePolicy": {
+        "resourceName": one_of("cpu memory"),
+        "restartPolicy": one_of("NotRequired RestartContainer"),
+    },
+    "core.v1.EnvVar": {"name": form("env-name")},
+    "core.v1.EnvFromSource": {"prefix": form_or_empty("env-name")},
+    "core.v1.ConfigMapEnvSource": {"name": REQUIRED | form("name-prefix")},
+    "core.v1.SecretEnvSource": {"name": REQUIRED | form("name-prefix")},
+    "core.v1.ConfigMapKeySelector": _KEY_SELECTOR,
+    "core.v1.SecretKeySelector": _KEY_SELECTOR,
+    "core.v1.ObjectFieldSelector": {"apiVersion": one_of("v1", or_empty=True)},
+    "core.v1.Probe": {
+        **dict.fromkeys(
+            ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"),
+            NOT_NEGATIVE,
+        ),
+        "terminationGracePeriodSeconds": POSITIVE,
+    },
+    "core.v1.ExecAction": {"command": REQUIRED},
+    "core.v1.HTTPGetAction": {"port": PORT_OR_NAME, "scheme": one_of("HTTP HTTPS", or_empty=True)},
+    "core.v1.HTTPHeader": {"name": form("header-name"), "value": OPTIONAL},
+    "core.v1.TCPSocketAction": {"port": PORT_OR_NAME},
+    "core.v1.GRPCAction": {"port": PORT},
+    "core.v1.SleepAction": {"seconds": OPTIONAL | NOT_NEGATIVE},
+    "core.v1.ResourceRequirements": {"limits": _RESOURCES, "requests": _RESOURCES},
+    "core.v1.SecurityContext": {"runAsUser": USER_ID, "runAsGroup": USER_ID, "procMount": one_of("Default Unmasked")},
+    "core.v1.SeccompProfile": _PROFILE | {"localhostProfile": form("relative-path")},
+    "core.v1.AppArmorProfile": _PROFILE,
+}
+
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+_ENV_FIELDS = (
+    "metadata.name metadata.namespace metadata.uid spec.nodeName spec.host spec.serviceAccountName "
+    "status.hostIP status.hostIPs status.podIP status.podIPs"
+).split()
+_RESOURCE_FIELD = r"(limits|requests)\.(cpu|memory|ephemeral-storage|hugepages-.*)"
+
+
+def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
+    if "ports" in item:
+        yield from _ports(item["ports"], pod, (*path, "ports"))
+    for index, variable in enumerate(item.get("env", ())):
+        if "valueFrom" in variable:
+            yield from _value_from(variable, (*path, "env", index, "valueFrom"))
+    for index, source in enumerate(item.get("envFrom", ())):
+        yield from exactly_one(source, ("configMapRef", "secretRef"), (*path, "envFrom", index))
+    if "resources" in item:
+        yield from resources(item["resources"], (*path, "resources"))
+    if "securityContext" in item:
+        yield from _security(item["securityContext"], (*path, "securityContext"))
+    for field in (*_PROBES, "lifecycle"):
+        if field not in item:
+            continue
+        if init and item.get("restartPolicy") != "Always":
+            hint = "remove it, or make the container a sidecar with restartPolicy: Always"
+            yield conflict((*path, field), "cannot be set on an init container", hint)
+        elif field == "lifecycle":
+            yield from _lifecycle(item[field], pod, (*path, field))
+        else:
+            yield from _probe(item[field], (*path, field))
+
+
+def _ports(ports: list[Data], pod: Data, path: Path) -> Problems:
+    yield from unique_field(ports, "name", path)
+    for index, port in enumerate(ports if pod.get("hostNetwork") and path[-3] == "containers" else ()):
+        if port.get("hostPort", 0) not in (0, port["containerPort"]):
+            yield conflict((*path, index, "hostPort"), "must equal containerPort under hostNetwork")
+
+
+def _value_from(variable: Data, path: Path) -> Problems:
+    source = variable["valueFrom"]
+    yield from exactly_one(
+        source, ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"), path
+    )
+    if variable.get("value"):
+        yield conflict(path, "cannot be set beside value", "keep one")
+    yield from downward(source, _ENV_FIELDS, path)
+
+
+def downward(source: Data, fields: Sequence[str], path: Path) -> Problems:
+    """A reference to the pod's own fields or resources, in a variable or a volume."""
+    if "fieldRef" in source:
+        field, here = source["fieldRef"]["fieldPath"], (*path, "fieldRef", "fieldPath")
+        if entry := re.fullmatch(r"metadata\.(label|annotation)s\['(.*)'\]", field):
+            yield from in_form(f"{entry[1]}-key", entry[2], here)
+        elif field not in fields:
+            yield invalid(here, f"must be one of {', '.join(fields)}, or metadata.labels['KEY']")
+    if "resourceFieldRef" in source and not re.fullmatch(_RESOURCE_FIELD, source["resourceFieldRef"]["resource"]):
+        yield invalid((*path, "resourceFieldRef", "resource"), "must name a limit or request, such as limits.cpu")
+
+
+def _probe(probe: Data, path: Path) -> Problems:
+    yield from exactly_one(probe, ("exec", "httpGet", "tcpSocket", "grpc"), path)
+    if path[-1] == "readinessProbe":
+        if "terminationGracePeriodSeconds" in probe:
+            yield conflict((*path, "terminationGracePeriodSeconds"), "cannot be set on a readiness probe")
+    elif probe.get("successThreshold", 1) > 1:
+        yield invalid((*path, "successThreshold"), "must be 1, except on a readiness probe")
+
+
+def _lifecycle(lifecycle: Data, pod: Data, path: Path) -> Problems:
+    for hook in ("postStart", "preStop"):
+        if hook in lifecycle:
+            yield from exactly_one(lifecycle[hook], ("exec", "httpGet", "tcpSocket", "sleep"), (*path, hook))
+            grace = pod.get("terminationGracePeriodSeconds", 30)
+            if lifecycle[hook].get("sleep", {}).get("seconds", 0) > (1 if grace < 0 else grace):
+                yield conflict((*path, hook, "sleep", "seconds"), "must not pass terminationGracePeriodSeconds", None)
+
+
+def resources(data: Data, path: Path) -> Problems:
+    limits, requests = data.get("limits", {}), data.get("requests", {})
+    for name, value in requests.items():
+        request, limit = parse_quantity(value), parse_quantity(limits[name]) if name in limits else None
+        if request is not None and limit is not None and request > limit:
+            yield conflict((*path, "requests", name), "is above its limit", "lower the request, or raise the limit")
+        elif name not in ("cpu", "memory") and _is_exclusive(name):
+            if name not in limits:
+                yield required((*path, "limits", name), "beside its request, as it cannot be overcommitted")
+            elif request != limit:
+                yield conflict((*path, "requests", name), "must equal its limit, as it cannot be overcommitted")
+    for name, value in limits.items():
+        if "/" in name and _is_exclusive(name) and (parse_quantity(value) or 0) % UNIT:
+            yield invalid((*path, "limits", name), "must be a whole number")
+        elif name.startswith("hugepages-") and not {"cpu", "memory"} & {*limits, *requests}:
+            yield Problem("required", path, "needs cpu or memory beside huge pages", "add one")
+
+
+def _is_exclusive(resource: str) -> bool:
+    return resource.startswith("hugepages-") or ("/" in resource and "kubernetes.io/" not in resource)
+
+
+def _security(context: Data, path: Path) -> Problems:
+    yield from profiles(context, path)
+    if context.get("allowPrivilegeEscalation") is False:
+        if context.get("privileged"):
+            yield conflict((*path, "privileged"), "cannot be true when allowPrivilegeEscalation is false")
+        if "CAP_SYS_ADMIN" in context.get("capabilities", {}).get("add", ()):
+            yield conflict((*path, "capabilities"), "cannot add CAP_SYS_ADMIN when allowPrivilegeEscalation is false")
+
+
+def profiles(context: Data, path: Path) -> Problems:
+    for field in ("seccompProfile", "appArmorProfile"):
+        if field in context:
+            local, here = context[field]["type"] == "Localhost", (*path, field, "localhostProfile")
+            if local and "localhostProfile" not in context[field]:
+                yield required(here, "for the type Localhost")
+            elif not local and "localhostProfile" in context[field]:
+                yield conflict(here, "can be set only for the type Localhost")

@@ -1,0 +1,195 @@
+"""The forms that the API server requires of strings."""
+
+import base64
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from templater.checks.api.cron import is_schedule
+from templater.kube.quantity import parse_quantity, percentage
+
+
+class Format(NamedTuple):
+    test: Callable[[str], object]
+    message: str
+    hint: str | None = None
+
+
+def _like(pattern: str, longest: int | None = None) -> Callable[[str], bool]:
+    return lambda value: len(value) <= (longest or len(value)) and re.fullmatch(pattern, value) is not None
+
+
+_DNS_PART = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+_is_subdomain = _like(rf"{_DNS_PART}(?:\.{_DNS_PART})*", 253)
+_is_label_name = _like(r"[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?", 63)
+
+
+def as_prefix(value: str) -> str:
+    """A name that may end in a dash, as the server completes it before checking it."""
+    return value[:-2] + "a" if len(value) > 1 and value.endswith("-") else value
+
+
+def _is_label_key(value: str) -> bool:
+    prefix, slash, name = value.rpartition("/")
+    return _is_label_name(name) and (not slash or _is_subdomain(prefix))
+
+
+def _is_ip(value: str, version: int | None = None) -> bool:
+    import ipaddress
+
+    # The server still takes leading zeros in the fields that predate its stricter parser.
+    if ":" not in value:
+        value = re.sub(r"\b0+(?=[0-9])", "", value)
+    try:
+        return "%" not in value and version in (None, ipaddress.ip_address(value).version)
+    except ValueError:
+        return False
+
+
+def _is_cidr(value: str) -> bool:
+    address, _, bits = value.partition("/")
+    return _is_ip(address) and _like("[0-9]{1,3}")(bits) and int(bits) <= (128 if ":" in address else 32)
+
+
+def _is_base64(value: str) -> bool:
+    text = value.replace("\n", "").replace("\r", "")
+    try:
+        return len(text) == len(base64.b64encode(base64.b64decode(text, validate=True)))
+    except ValueError:
+        return False
+
+
+def _is_time_zone(value: str) -> bool:
+    import zoneinfo
+
+    try:
+        return zoneinfo.ZoneInfo(value).key != "localtime"
+    except (ValueError, LookupError, OSError):
+        return False
+
+
+def _is_relative(value: str) -> bool:
+    return not value.startswith("/") and ".." not in value.split("/")
+
+
+def _is_host(value: str) -> bool:
+    return _is_subdomain(value.removeprefix("*.")) and len(value) <= 253
+
+
+def _is_resource(value: str) -> bool:
+    standard = value in ("cpu", "memory", "ephemeral-storage") or value.startswith("hugepages-")
+    return _is_label_key(value) and (standard or ("/" in value and not value.startswith("requests.")))
+
+
+_LOWER = "use lower-case letters, digits and `-`"
+_LABEL = "use at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit"
+_DATE_TIME = (
+    r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])[Tt]([01]\d|2[0-3]):[0-5]\d:[0-6]\d(\.\d+)?([Zz]|[-+]\d\d:\d\d)"
+)
+
+FORMATS = {
+    "dns-label": Format(_like(_DNS_PART, 63), "must be a DNS label", f"{_LOWER}, at most 63, with no `-` at an end"),
+    "dns-subdomain": Format(
+        _is_subdomain, "must be a DNS name", f"{_LOWER} and `.`, at most 253, with no `-` at an end"
+    ),
+    "name-prefix": Format(lambda value: _is_subdomain(as_prefix(value)), "must be a DNS name", f"{_LOWER} and `.`"),
+    "service-name": Format(
+        _like(rf"(?=[a-z]){_DNS_PART}", 63), "must be a DNS label that starts with a letter", f"{_LOWER}, at most 63"
+    ),
+    "path-segment": Format(_like(r"(?!\.\.?$)[^/%]+"), "must not be `.` or `..`, or hold `/` or `%`"),
+    "label-key": Format(_is_label_key, "must be a label key", f"{_LABEL}, after an optional `dns.prefix/`"),
+    "label-value": Format(lambda value: not value or _is_label_name(value), "must be a label value", _LABEL),
+    "annotation-key": Format(
+        lambda value: _is_label_key(value.lower()),
+        "must be an annotation key",
+        f"{_LABEL}, after an optional `prefix/`",
+    ),
+    "port-name": Format(
+        _like(r"(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*", 15),
+        "must be a port name",
+        f"{_LOWER}, at most 15, with a letter among them; write a port number without quotes",
+    ),
+    "config-key": Format(
+        _like(r"(?!\.$|\.\.)[-._a-zA-Z0-9]+", 253), "must be a file name", "use letters, digits, `-`, `_` and `.`"
+    ),
+    "env-name": Format(_like(r"[ -<>-~]+"), "must be printable ASCII without `=`"),
+    "sysctl": Format(
+        _like(r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?", 253), "must be a sysctl"
+    ),
+    "header-name": Format(_like(r"[-A-Za-z0-9]+"), "must be an HTTP header name"),
+    "resource-name": Format(
+        _is_resource, "must be cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain, as a.com/gpu"
+    ),
+    "quantity": Format(
+        lambda value: parse_quantity(value) is not None, "must be a quantity", "write it like 500m, 2, 128Mi or 1G"
+    ),
+    "amount": Format(
+        lambda value: (amount := parse_quantity(value)) is not None and amount >= 0,
+        "must be a quantity that is not negative",
+        "write it like 500m, 2, 128Mi or 1G",
+    ),
+    "percent": Format(
+        lambda value: percentage(value) is not None,
+        "must be a number or a percentage",
+        "write 1 without quotes, or 25%",
+    ),
+    "share": Format(
+        lambda value: (percent := percentage(value)) is not None and percent <= 100,
+        "must be a number, or a percentage up to 100%",
+        "write 1 without quotes, or 25%",
+    ),
+    "byte": Format(_is_base64, "must be base64", "use `| b64encode`; a Secret also takes plain text in stringData"),
+    "date-time": Format(_like(_DATE_TIME), "must be a time such as 2025-01-31T12:00:00Z"),
+    "uuid": Format(_like(r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"), "must be a UUID"),
+    "ip": Format(_is_ip, "must be an IP address"),
+    "ipv4": Format(lambda value: _is_ip(value, 4), "must be an IPv4 address"),
+    "ipv6": Format(lambda value: _is_ip(value, 6), "must be an IPv6 address"),
+    "cidr": Format(_is_cidr, "must be a network such as 10.0.0.0/8"),
+    "cluster-ip": Format(lambda value: value == "None" or _is_ip(value), "must be an IP address or None"),
+    "host": Format(_is_host, "must be a host name", f"{_LOWER} and `.`, with no scheme or port; `*.` may lead"),
+    "ingress-host": Format(
+        lambda value: _is_host(value) and not (value[-1].isdigit() and _is_ip(value)),
+        "must be a host name",
+        f"{_LOWER} and `.`; no scheme, port or IP address; `*.` may lead",
+    ),
+    "external-name": Format(lambda value: _is_subdomain(value.removesuffix(".")), "must be a DNS name"),
+    "relative-path": Format(_is_relative, "must be a relative path without `..`"),
+    "volume-file": Format(
+        lambda value: _is_relative(value) and not value.startswith(".."), "must be a relative path without `..`"
+    ),
+    "host-path": Format(lambda value: ".." not in value.split("/"), "must not hold `..`"),
+    "absolute-path": Format(lambda value: value.startswith("/"), "must start with `/`"),
+    "image": Format(lambda value: value == value.strip(), "must not start or end with a space"),
+    "time-zone": Format(_is_time_zone, "must be a time zone", "write its IANA name, such as Europe/Berlin or Etc/UTC"),
+    "schedule": Format(
+        is_schedule,
+        "must be a cron schedule",
+        "write five fields, as `*/5 * * * *`, or @daily; a zone goes in timeZone",
+    ),
+}
+OR_EMPTY = "?"
+"""After a format's name: Go cannot tell an empty string from an unset one, so the server takes it."""
+PATTERN = "re2:"
+"""Before a CRD's regular expression, which then serves as a format's name."""
+
+
+@lru_cache(maxsize=1024)
+def format_test(name: str) -> Callable[[str], bool]:
+    if name.startswith(PATTERN):
+        return lambda value: _search(name.removeprefix(PATTERN), value)
+    test, or_empty = FORMATS[name.removesuffix(OR_EMPTY)].test, name.endswith(OR_EMPTY)
+    # Names and labels repeat endlessly; a Secret's data must not be kept.
+    return lru_cache(maxsize=0 if name == "byte" else 8192)(lambda value: (or_empty and not value) or bool(test(value)))
+
+
+def _search(pattern: str, value: str) -> bool:
+    from templater.regex import compile_regex
+
+    return compile_regex(pattern).search(value) is not None
+
+
+def describe_format(name: str) -> tuple[str, str | None]:
+    if name.startswith(PATTERN):
+        return f"must match {name.removeprefix(PATTERN)}", None
+    return FORMATS[name.removesuffix(OR_EMPTY)][1:]

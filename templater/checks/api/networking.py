@@ -1,0 +1,185 @@
+"""Services, Ingresses and network policies."""
+
+from templater.checks.api import metadata
+from templater.checks.api.rules import (
+    LABELS,
+    OPTIONAL,
+    PORT,
+    PORT_OR_NAME,
+    PORT_OR_UNSET,
+    PROTOCOL,
+    REQUIRED,
+    Fields,
+    KindRules,
+    conflict,
+    each,
+    exactly_one,
+    form,
+    form_or_empty,
+    in_form,
+    invalid,
+    one_of,
+    required,
+    unique,
+    unique_field,
+)
+from templater.checks.problem import Problem, Problems
+from templater.errors import Path
+from templater.kube.manifest import Data, Manifest
+
+FIELDS: Fields = {
+    "core.v1.Service": {"spec": REQUIRED},
+    "core.v1.ServiceSpec": {
+        "type": one_of("ClusterIP NodePort LoadBalancer ExternalName", or_empty=True),
+        "selector": LABELS,
+        "clusterIP": form_or_empty("cluster-ip"),
+        "clusterIPs": each(form("cluster-ip")) | {"maxItems": 2},
+        "externalIPs": each(form("ip")),
+        "sessionAffinity": one_of("ClientIP None", or_empty=True),
+        "externalTrafficPolicy": one_of("Cluster Local", or_empty=True),
+        "internalTrafficPolicy": one_of("Cluster Local"),
+        "ipFamilies": each(one_of("IPv4 IPv6")),
+        "ipFamilyPolicy": one_of("SingleStack PreferDualStack RequireDualStack"),
+        "trafficDistribution": one_of("PreferClose PreferSameZone PreferSameNode"),
+        "loadBalancerClass": form("label-key"),
+    },
+    "core.v1.ServicePort": {
+        "name": form_or_empty("dns-label"),
+        "port": PORT,
+        "targetPort": PORT_OR_UNSET | form_or_empty("port-name"),
+        "nodePort": PORT_OR_UNSET,
+        "protocol": PROTOCOL,
+        "appProtocol": form("label-key"),
+    },
+    "networking.v1.Ingress": {"spec": REQUIRED},
+    "networking.v1.IngressSpec": {"ingressClassName": form("dns-subdomain")},
+    "networking.v1.IngressRule": {"host": form_or_empty("ingress-host")},
+    "networking.v1.IngressTLS": {"hosts": each(form("host")), "secretName": form_or_empty("dns-subdomain")},
+    "networking.v1.HTTPIngressRuleValue": {"paths": REQUIRED},
+    "networking.v1.HTTPIngressPath": {"pathType": one_of("Exact Prefix ImplementationSpecific")},
+    "networking.v1.IngressServiceBackend": {"name": form("service-name"), "port": REQUIRED},
+    "networking.v1.ServiceBackendPort": {"name": form_or_empty("port-name"), "number": PORT_OR_UNSET},
+    "networking.v1.NetworkPolicySpec": {
+        "podSelector": OPTIONAL,
+        "policyTypes": each(one_of("Ingress Egress")) | {"maxItems": 2},
+    },
+    "networking.v1.NetworkPolicyPort": {"port": PORT_OR_NAME, "protocol": one_of("TCP UDP SCTP"), "endPort": PORT},
+    "networking.v1.IPBlock": {"cidr": form("cidr"), "except": each(form("cidr"))},
+    "core.v1.EndpointAddress": {"ip": form("ip")},
+    "core.v1.EndpointPort": {"port": PORT, "protocol": PROTOCOL},
+    "discovery.v1.EndpointSlice": {"endpoints": OPTIONAL, "addressType": one_of("IPv4 IPv6 FQDN")},
+}
+
+_BALANCER_FIELDS = ("loadBalancerSourceRanges", "loadBalancerClass", "healthCheckNodePort")
+
+
+def _service(manifest: Manifest) -> Problems:
+    spec = manifest.data["spec"]
+    kind = spec.get("type") or "ClusterIP"
+    headless = spec.get("clusterIP") == "None"
+    if kind == "ExternalName":
+        yield from in_form("external-name", spec.get("externalName", ""), ("spec", "externalName"))
+        for field in ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"):
+            if spec.get(field):
+                yield conflict(("spec", field), "cannot be set when the type is ExternalName")
+    elif headless and kind != "ClusterIP":
+        yield conflict(("spec", "clusterIP"), f"cannot be None when the type is {kind}")
+    elif not headless and not spec.get("ports"):
+        yield required(("spec", "ports"), "unless the Service is headless")
+    yield from _service_ports(spec.get("ports", ()), kind)
+    if kind != "LoadBalancer":
+        for field in _BALANCER_FIELDS:
+            if spec.get(field):
+                yield conflict(("spec", field), "can be set only when the type is LoadBalancer")
+        if "allocateLoadBalancerNodePorts" in spec:
+            yield conflict(("spec", "allocateLoadBalancerNodePorts"), "can be set only when the type is LoadBalancer")
+    for index, network in enumerate(spec.get("loadBalancerSourceRanges", ())):
+        yield from in_form("cidr", network.strip(), ("spec", "loadBalancerSourceRanges", index))
+    external = kind in ("NodePort", "LoadBalancer") or (kind == "ClusterIP" and spec.get("externalIPs"))
+    if spec.get("externalTrafficPolicy") and not external:
+        yield conflict(("spec", "externalTrafficPolicy"), "can be set only on a Service that is reached from outside")
+    if spec.get("sessionAffinity") == "ClientIP":
+        path = ("spec", "sessionAffinityConfig", "clientIP", "timeoutSeconds")
+        if not 0 < spec.get(path[1], {}).get(path[2], {}).get(path[3], 1) <= 86400:
+            yield invalid(path, "must be from 1 to 86400")
+
+
+def _service_ports(ports: list[Data], kind: str) -> Problems:
+    path = ("spec", "ports")
+    for index, port in enumerate(ports):
+        if len(ports) > 1 and not port.get("name"):
+            yield required((*path, index, "name"), "when there are several ports")
+        if kind == "ClusterIP" and port.get("nodePort"):
+            yield conflict(
+                (*path, index, "nodePort"), "cannot be set when the type is ClusterIP", "use the type NodePort"
+            )
+    if len(ports) > 1:
+        yield from unique_field(ports, "name", path)
+        yield from _unique_numbers(ports, "port")
+        yield from _unique_numbers(ports, "nodePort")
+
+
+def _unique_numbers(ports: list[Data], field: str) -> Problems:
+    keys = [port.get(field) and (port[field], port.get("protocol") or "TCP") for port in ports]
+    return unique(keys, lambda index: ("spec", "ports", index, field), f"an earlier {field}")
+
+
+def _ingress(manifest: Manifest) -> Problems:
+    spec = manifest.data["spec"]
+    if "defaultBackend" in spec:
+        yield from _backend(spec["defaultBackend"], ("spec", "defaultBackend"))
+    elif not spec.get("rules"):
+        yield required(("spec", "rules"), "unless there is a defaultBackend")
+    annotated = manifest.annotation("kubernetes.io/ingress.class")
+    if annotated is not None and spec.get("ingressClassName", annotated) != annotated:
+        message = "differs from the annotation kubernetes.io/ingress.class"
+        yield conflict(("spec", "ingressClassName"), message, "remove the annotation")
+    for index, rule in enumerate(spec.get("rules", ())):
+        for position, entry in enumerate(rule.get("http", {}).get("paths", ())):
+            here = ("spec", "rules", index, "http", "paths", position)
+            yield from _backend(entry["backend"], (*here, "backend"))
+            route, strict = entry.get("path", ""), entry["pathType"] != "ImplementationSpecific"
+            if route or strict:
+                yield from in_form("absolute-path", route, (*here, "path"))
+            if strict and route != "/" and _is_unclean(route):
+                yield invalid((*here, "path"), "must not hold `//`, `/./`, `/../` or `%2f`")
+
+
+def _is_unclean(route: str) -> bool:
+    return route.endswith(("/.", "/..")) or any(part in route for part in ("//", "/./", "/../", "%2f", "%2F"))
+
+
+def _backend(backend: Data, path: Path) -> Problems:
+    yield from exactly_one(backend, ("service", "resource"), path)
+    if "service" in backend:
+        port = {field: value for field, value in backend["service"]["port"].items() if value}
+        yield from exactly_one(port, ("name", "number"), (*path, "service", "port"))
+
+
+def _network_policy(manifest: Manifest) -> Problems:
+    spec = manifest.data.get("spec", {})
+    yield from metadata.selector(spec.get("podSelector"), ("spec", "podSelector"))
+    for direction, peers in (("ingress", "from"), ("egress", "to")):
+        for index, rule in enumerate(spec.get(direction, ())):
+            for position, peer in enumerate(rule.get(peers, ())):
+                yield from _peer(peer, ("spec", direction, index, peers, position))
+            for position, port in enumerate(rule.get("ports", ())):
+                if "endPort" in port and not (isinstance(port.get("port"), int) and port["port"] <= port["endPort"]):
+                    here = ("spec", direction, index, "ports", position, "endPort")
+                    yield conflict(here, "needs a port number that is not above it", None)
+
+
+def _peer(peer: Data, path: Path) -> Problems:
+    if not peer:
+        yield Problem("required", path, "needs a podSelector, namespaceSelector or ipBlock", "add one")
+    elif "ipBlock" in peer and len(peer) > 1:
+        yield conflict((*path, "ipBlock"), "cannot be set beside a selector", "make it an item of its own")
+    for field in ("podSelector", "namespaceSelector"):
+        yield from metadata.selector(peer.get(field), (*path, field))
+
+
+KINDS: KindRules = {
+    "core.v1.Service": _service,
+    "networking.v1.Ingress": _ingress,
+    "networking.v1.NetworkPolicy": _network_policy,
+}

@@ -1,0 +1,99 @@
+"""The vocabulary that the subjects' rules are written in.
+
+A rule for one field is a piece of JSON Schema, laid over the field's bundled schema. The rules that relate fields are
+functions, which run only once the types are right and the required fields are there.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from templater.checks.api.formats import OR_EMPTY, describe_format, format_test
+from templater.checks.problem import Problem, Problems
+from templater.errors import Path
+from templater.kube.manifest import Data, Manifest
+from templater.kube.schemas import Schema
+
+Fields = dict[str, dict[str, Schema]]
+"""By the name of a definition, then of a field."""
+KindRules = dict[str, Callable[[Manifest], Iterable[Problem]]]
+"""By the name of a kind's definition."""
+
+PRESENCE = "x-presence"
+REQUIRED: Schema = {PRESENCE: "required"}
+"""Set, and not empty."""
+OPTIONAL: Schema = {PRESENCE: "optional"}
+"""OpenAPI calls the field required, but the server does not."""
+
+
+def form(name: str) -> Schema:
+    return {"format": name}
+
+
+def form_or_empty(name: str) -> Schema:
+    return {"format": name + OR_EMPTY}
+
+
+def one_of(choices: str, *, or_empty: bool = False) -> Schema:
+    return {"enum": choices.split() + [""] * or_empty}
+
+
+def between(low: int, high: int) -> Schema:
+    return {"minimum": low, "maximum": high}
+
+
+def each(rule: Schema) -> Schema:
+    return {"items": rule}
+
+
+def entries(key: str | None, value: Schema | None = None) -> Schema:
+    return ({"propertyNames": form(key)} if key else {}) | ({"additionalProperties": value} if value else {})
+
+
+NOT_NEGATIVE: Schema = {"minimum": 0}
+POSITIVE: Schema = {"minimum": 1}
+PORT = between(1, 65535)
+PORT_OR_UNSET = between(0, 65535)
+PORT_OR_NAME = PORT | form("port-name")
+PROTOCOL = one_of("TCP UDP SCTP", or_empty=True)
+LABELS = entries("label-key", form("label-value"))
+AMOUNT = NOT_NEGATIVE | form("amount")
+SHARE = NOT_NEGATIVE | form("share")
+
+
+def required(path: Path, why: str = "", hint: str = "add it") -> Problem:
+    return Problem("required", path, f"is required {why}".rstrip(), hint)
+
+
+def invalid(path: Path, message: str, hint: str | None = None) -> Problem:
+    return Problem("invalid", path, message, hint)
+
+
+def conflict(path: Path, message: str, hint: str | None = "remove it") -> Problem:
+    return Problem("conflict", path, message, hint)
+
+
+def in_form(name: str, value: str, path: Path) -> Sequence[Problem]:
+    return () if format_test(name)(value) else (invalid(path, *describe_format(name)),)
+
+
+def unique(keys: Sequence[Hashable], path: Callable[[int], Path], what: str) -> Problems:
+    """Empty keys are passed over."""
+    if len(set(keys)) < len(keys):
+        seen = set()
+        for index, key in enumerate(keys):
+            if key and key in seen:
+                yield Problem("duplicate", path(index), f"repeats {what}", "make them differ, or remove one")
+            seen.add(key)
+
+
+def unique_field(items: Sequence[Data], field: str, path: Path) -> Iterable[Problem]:
+    if len(items) < 2:
+        return ()
+    return unique([item.get(field) for item in items], lambda index: (*path, index, field), f"an earlier {field}")
+
+
+def exactly_one(data: Data, fields: Sequence[str], path: Path) -> Sequence[Problem]:
+    present = [field for field in fields if field in data]
+    if not present:
+        return (Problem("required", path, f"needs one of {', '.join(fields)}", "add one"),)
+    hint = f"keep one; null removes the {present[0]} that an earlier layer set"
+    return [conflict((*path, field), f"cannot be set beside {present[0]}", hint) for field in present[1:]]

@@ -1,0 +1,110 @@
+"""Disruption budgets and autoscalers."""
+
+from templater.checks.api import metadata
+from templater.checks.api.rules import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    REQUIRED,
+    SHARE,
+    Fields,
+    KindRules,
+    between,
+    conflict,
+    form,
+    invalid,
+    one_of,
+    required,
+)
+from templater.checks.problem import Problem, Problems
+from templater.errors import Path
+from templater.kube.manifest import Data, Manifest
+from templater.kube.quantity import parse_quantity
+
+_BOUNDS = {"minReplicas": POSITIVE, "maxReplicas": POSITIVE}
+_SOURCES = {
+    kind: kind[0].lower() + kind[1:] for kind in ("Resource", "ContainerResource", "Pods", "Object", "External")
+}
+_TARGETS = {
+    "resource": ("averageUtilization", "averageValue"),
+    "containerResource": ("averageUtilization", "averageValue"),
+    "pods": ("averageValue",),
+    "object": ("value", "averageValue"),
+    "external": ("value", "averageValue"),
+}
+
+FIELDS: Fields = {
+    "policy.v1.PodDisruptionBudgetSpec": {
+        "minAvailable": SHARE,
+        "maxUnavailable": SHARE,
+        "unhealthyPodEvictionPolicy": one_of("IfHealthyBudget AlwaysAllow"),
+    },
+    **{f"autoscaling.{version}.HorizontalPodAutoscaler": {"spec": REQUIRED} for version in ("v1", "v2")},
+    **{
+        f"autoscaling.{version}.CrossVersionObjectReference": dict.fromkeys(("kind", "name"), form("path-segment"))
+        for version in ("v1", "v2")
+    },
+    "autoscaling.v1.HorizontalPodAutoscalerSpec": _BOUNDS | {"targetCPUUtilizationPercentage": POSITIVE},
+    "autoscaling.v2.HorizontalPodAutoscalerSpec": _BOUNDS,
+    "autoscaling.v2.MetricSpec": {"type": one_of(" ".join(_SOURCES))},
+    "autoscaling.v2.MetricIdentifier": {"name": form("path-segment")},
+    "autoscaling.v2.MetricTarget": {"type": one_of("Utilization Value AverageValue"), "averageUtilization": POSITIVE},
+    "autoscaling.v2.HPAScalingRules": {
+        "stabilizationWindowSeconds": between(0, 3600),
+        "selectPolicy": one_of("Max Min Disabled"),
+        "policies": {"minItems": 1},
+        "tolerance": NOT_NEGATIVE,
+    },
+    "autoscaling.v2.HPAScalingPolicy": {
+        "type": one_of("Pods Percent"),
+        "value": POSITIVE,
+        "periodSeconds": between(1, 1800),
+    },
+}
+
+
+def _budget(manifest: Manifest) -> Problems:
+    spec = manifest.data.get("spec", {})
+    if "minAvailable" in spec and "maxUnavailable" in spec:
+        hint = "keep one; null removes the one that an earlier layer set"
+        yield conflict(("spec", "maxUnavailable"), "cannot be set beside minAvailable", hint)
+    yield from metadata.selector(spec.get("selector"), ("spec", "selector"))
+
+
+def _autoscaler(manifest: Manifest) -> Problems:
+    spec = manifest.data["spec"]
+    if spec["maxReplicas"] < spec.get("minReplicas", 1):
+        yield conflict(("spec", "maxReplicas"), "is below minReplicas", "raise it, or lower minReplicas")
+    target = spec["scaleTargetRef"]
+    if target["kind"] != "ReplicationController" and target.get("apiVersion", "").count("/") != 1:
+        yield invalid(
+            ("spec", "scaleTargetRef", "apiVersion"), "must name a group and version", "write it like apps/v1"
+        )
+    for index, metric in enumerate(spec.get("metrics", ())):
+        yield from _metric(metric, ("spec", "metrics", index))
+
+
+def _metric(metric: Data, path: Path) -> Problems:
+    if not (source := _SOURCES.get(metric["type"])):
+        return
+    for other in _TARGETS:
+        if other in metric and other != source:
+            yield conflict((*path, other), f"cannot be set when the type is {metric['type']}")
+    if source not in metric:
+        yield required((*path, source), f"when the type is {metric['type']}")
+        return
+    target, here = metric[source]["target"], (*path, source, "target")
+    present = [field for field in _TARGETS[source] if field in target]
+    if not present:
+        yield Problem("required", here, f"needs {' or '.join(_TARGETS[source])}", "add it")
+    elif len(present) > 1 and source != "object":
+        yield conflict((*here, present[1]), f"cannot be set beside {present[0]}")
+    for field in ("value", "averageValue"):
+        if field in target and (amount := parse_quantity(target[field])) is not None and amount <= 0:
+            yield invalid((*here, field), "must be above 0")
+
+
+KINDS: KindRules = {
+    "policy.v1.PodDisruptionBudget": _budget,
+    "autoscaling.v1.HorizontalPodAutoscaler": _autoscaler,
+    "autoscaling.v2.HorizontalPodAutoscaler": _autoscaler,
+}

@@ -1,0 +1,142 @@
+"""Stands in for the API server: reads one object and says what is wrong with it."""
+
+from typing import NamedTuple
+
+from templater.checks.api import metadata, pods
+from templater.checks.api.builtin import KINDS, builtin_validator, custom_validator
+from templater.checks.api.custom import CustomSchema
+from templater.checks.api.rules import required
+from templater.checks.api.validator import Validator
+from templater.checks.problem import Problem
+from templater.errors import Finding, TemplaterError, dotted
+from templater.kube.crds import Crds, is_namespaced
+from templater.kube.kinds import REMOVED_IN
+from templater.kube.manifest import Manifest
+from templater.kube.schemas import bundle, decoded, is_builtin_group
+from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
+from templater.wording import misspelt, suggest
+from templater.yamlio.convert import plain
+from templater.yamlio.nodes import dig
+
+NO_SCHEMA = "api/no-schema"
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    read: Manifest | None
+    """The object as the server reads it, if its shape can be relied on: right types, nothing missing, no nulls."""
+    workload: Workload | None
+
+
+class Server:
+    def __init__(self, version: str) -> None:
+        self._version, self._kinds = version, bundle(version).kinds
+        self._custom: dict[int, tuple[object, CustomSchema]] = {}
+
+    def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
+        definition = self._kinds.get(f"{manifest.api_version}/{manifest.kind}")
+        findings: list[Finding] = []
+        if definition:
+            validator, problems = builtin_validator(self._version, definition), []
+        elif refusal := self._not_served(manifest, crds):
+            return Verdict(_findings(manifest, [refusal]), None, None)
+        else:
+            whole = not borrows_template(manifest)
+            validator = custom_validator(
+                self._version, POD_KINDS.get((manifest.group, manifest.kind)) if whole else None
+            )
+            problems = self._against_crd(manifest, crds, findings)
+        read, own = _read(manifest, validator)
+        workload = None
+        if read:
+            own += metadata.object_metadata(read, is_namespaced(read, crds))
+            if definition in KINDS:
+                own += KINDS[definition](read)
+            if workload := workload_of(read):
+                own += pods.pod(workload)
+        if own or problems:
+            findings += _findings(manifest, own + problems)
+        return Verdict(findings, read, workload)
+
+    def read(self, manifest: Manifest) -> Manifest:
+        """A core object as the server reads it, whatever rules it breaks."""
+        read, problems = _read(manifest, builtin_validator(self._version, f"core.v1.{manifest.kind}"))
+        if read is None:
+            _, path, message, hint, _ = next(filter(_is_unreadable, problems))
+            raise TemplaterError(f"{manifest.ref} {dotted(path)} {message}", manifest.origin(path), hint)
+        return read
+
+    def _against_crd(self, manifest: Manifest, crds: Crds, findings: list[Finding]) -> list[Problem]:
+        if not (crd := crds.get((manifest.group, manifest.kind))):
+            message = f"there is no schema for the group {manifest.group}, so its objects are only partly checked"
+            hint = "give its CRDs with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
+            if not manifest.ignores(NO_SCHEMA):
+                findings.append(manifest.finding("warning", NO_SCHEMA, ("apiVersion",), message, hint))
+            return []
+        schema = crd.schemas[manifest.api_version.rpartition("/")[2]]
+        if id(schema) not in self._custom:
+            self._custom[id(schema)] = schema, CustomSchema(schema, crd.at)
+        found = self._custom[id(schema)][1].problems(manifest.data)
+        return [problem for problem in found if problem.path[:1] != ("status",) or problem.rule == "unknown-field"]
+
+    def _not_served(self, manifest: Manifest, crds: Crds) -> Problem | None:
+        group, kind, api_version = manifest.group, manifest.kind, manifest.api_version
+        if not (api_version and kind):
+            return required(("kind" if api_version else "apiVersion",), "in every Kubernetes object")
+        if crd := crds.get((group, kind)):
+            if api_version.rpartition("/")[2] in crd.schemas:
+                return None
+            hint = suggest(api_version, [f"{group}/{version}" for version in crd.schemas])
+            return Problem("unknown-kind", ("apiVersion",), f"the CRD of {kind} does not serve {api_version}", hint)
+        if not is_builtin_group(group, self._version):
+            if match := misspelt(kind, [known for its_group, known in crds if its_group == group]):
+                return Problem("unknown-kind", ("kind",), f"{group} has no kind {kind}", f"did you mean {match}?")
+            return None
+        served = sorted((name.rpartition("/")[0] for name in self._kinds if name.endswith(f"/{kind}")), key=_stability)
+        hint = f"use {served[0]}" if served else None
+        if removed := REMOVED_IN.get(f"{api_version}/{kind}") or REMOVED_IN.get(api_version):
+            message = f"{kind} was removed from {api_version} in Kubernetes {removed}"
+            return Problem("removed-version", ("apiVersion",), message, hint or "it has no successor")
+        message = f"Kubernetes {self._version} has no {kind} in {api_version}"
+        if served:
+            return Problem("unknown-kind", ("apiVersion",), message, hint)
+        kinds = dict.fromkeys(name.rpartition("/")[2] for name in self._kinds)
+        return Problem("unknown-kind", ("kind",), message, suggest(kind, kinds))
+
+
+def _stability(api_version: str) -> tuple[bool, bool, bool]:
+    return "alpha" in api_version, "beta" in api_version, not api_version.endswith("v2")
+
+
+def _is_unreadable(problem: Problem) -> bool:
+    """Whether the rules that relate fields cannot go on. None of them reads an image, or an owner's uid or version."""
+    return problem.rule == "type" or (
+        problem.rule == "required" and problem.path[-1:] not in (("image",), ("uid",), ("apiVersion",))
+    )
+
+
+def _read(manifest: Manifest, validator: Validator) -> tuple[Manifest | None, list[Problem]]:
+    if manifest.has_nulls:
+        manifest = manifest.reading(decoded(manifest.data, validator.root, validator.definitions))
+    if not (problems := validator.problems(manifest.data)):
+        return manifest, problems
+    # The server decodes `status` and then throws it away.
+    problems = [
+        problem for problem in problems if problem.path[:1] != ("status",) or problem.rule in ("type", "unknown-field")
+    ]
+    if any(map(_is_unreadable, problems)):
+        return None, problems
+    if unknown := [problem.path for problem in problems if problem.rule == "unknown-field"]:
+        data = plain(manifest.data)
+        for path in unknown:
+            del dig(data, path[:-1])[path[-1]]
+        manifest = manifest.reading(data)
+    return manifest, problems
+
+
+def _findings(manifest: Manifest, problems: list[Problem]) -> list[Finding]:
+    found: dict[object, Finding] = {}
+    for rule, path, message, hint, key in problems:
+        if (path, key) not in found and not manifest.ignores(f"api/{rule}"):
+            found[path, key] = manifest.finding("error", f"api/{rule}", path, message, hint, key=key)
+    return list(found.values())

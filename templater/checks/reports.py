@@ -1,0 +1,70 @@
+"""Findings as text, as JSON and as GitHub annotations."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from templater.errors import Finding, Origin
+from templater.wording import counted, listed, visible
+
+_COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "place": "\x1b[1m", "aside": "\x1b[2m"}
+
+
+def summary(findings: Sequence[Finding]) -> str:
+    errors = sum(finding.severity == "error" for finding in findings)
+    return f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+
+
+def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
+    """Grouped by file. A line that causes the same finding in several objects is shown once."""
+
+    def paint(role: str, words: str) -> str:
+        return f"{_COLOURS[role]}{words}\x1b[0m" if colour else words
+
+    files: dict[str | None, dict[Finding, dict[str, None]]] = {}
+    for finding in findings:
+        objects = files.setdefault(finding.file, {}).setdefault(finding._replace(object=None), {})
+        objects.update(dict.fromkeys(filter(None, [finding.object])))
+    blocks = []
+    for file, grouped in files.items():
+        lines = []
+        for finding, objects in sorted(grouped.items(), key=lambda entry: entry[0].line or 0):
+            place = paint("place", f"{Origin(file, finding.line)}:") + " " if file else ""
+            subject = " ".join(filter(None, (listed(list(objects), 3), finding.field)))
+            message = visible(f"{subject}: {finding.message}" if subject else finding.message)
+            lines.append(
+                f"{place}{paint(finding.severity, finding.severity)}: {message} {paint('aside', f'[{finding.rule}]')}"
+            )
+            if finding.hint:
+                lines.append(f"  {paint('aside', 'hint:')} {visible(finding.hint)}")
+        blocks.append("".join(f"{line}\n" for line in lines))
+    return "\n".join(blocks)
+
+
+def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
+    entries = []
+    for finding in findings:
+        entry = finding._asdict()
+        entries.append(entry | {"message": f"{finding.message}; {hint}"} if (hint := entry.pop("hint")) else entry)
+    return {"findings": entries}
+
+
+def as_github(findings: Sequence[Finding]) -> str:
+    """GitHub shows only ten annotations of a level, so the whole list follows as text."""
+    return "".join(map("{}\n".format, _annotations(findings))) + as_text(findings)
+
+
+def _annotations(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        properties = {"file": finding.file, "line": finding.line, "title": finding.rule}
+        named = ",".join(
+            f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+            for name, value in properties.items()
+            if value
+        )
+        subject = " ".join(filter(None, (finding.object, finding.field)))
+        message = "\n".join(filter(None, (f"{subject}: {finding.message}", finding.hint)))
+        yield f"::{finding.severity} {named}::{_escaped(message)}"
+
+
+def _escaped(words: str) -> str:
+    return words.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

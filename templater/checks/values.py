@@ -1,0 +1,124 @@
+"""What a values author got wrong: keys that nothing reads, and settings that change nothing."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from templater.chart import Chart
+from templater.checks.values_schema import schema_keys
+from templater.engine.reads import Reads
+from templater.errors import Finding, Origin, Path, Severity, dotted
+from templater.values.layers import Layer, stack
+from templater.wording import misspelt, nearest
+from templater.yamlio.nodes import Node, dig, origin
+
+
+class _Known(NamedTuple):
+    """What the charts that load a layer declare and read at one path."""
+
+    declared: list[Node]
+    reads: list[Reads]
+
+    def child(self, key: str) -> "_Known":
+        return _Known(
+            [node[key] for node in self.declared if isinstance(node, dict) and key in node],
+            [node[key] for node in self.reads if key in node],
+        )
+
+    def names(self) -> list[str]:
+        maps = (node for node in (*self.declared, *self.reads) if isinstance(node, dict))
+        return list({name: None for node in maps for name in node})
+
+    def is_used_whole(self) -> bool:
+        return any(node.whole for node in self.reads)
+
+    def is_leaf(self) -> bool:
+        """Whether no chart names any key below, as for a free-form map declared `{}`."""
+        return not any(isinstance(node, dict) and node for node in (*self.declared, *self.reads))
+
+
+def unknown_keys(layer: Layer, charts: Sequence[Chart]) -> list[Finding]:
+    """The keys of a layer that none of the charts declares or reads."""
+    root = _Known(
+        [chart.defaults.tree for chart in charts],
+        [reads for chart in charts for reads in (chart.reads, schema_keys(chart))],
+    )
+    return list(_unknown(layer, layer.tree, (), root, None))
+
+
+def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, above: _Known | None) -> Iterator[Finding]:
+    if known.is_used_whole():
+        return
+    verdicts = None
+    for key, value in node.items():
+        child = known.child(key)
+        if child.declared or child.reads:
+            if isinstance(value, dict) and not child.is_leaf():
+                yield from _unknown(layer, value, (*path, key), child, known)
+        elif not _only_holds_anchors(layer, key, value):
+            verdicts = verdicts or _Verdicts(path, known, above)
+            yield verdicts.on(key, origin(key) or layer.at)
+
+
+class _Verdicts:
+    """Tells a typo from an unused key among the keys of one map."""
+
+    _MOST_COMPARISONS = 200_000
+
+    def __init__(self, path: Path, known: _Known, above: _Known | None) -> None:
+        self._path, self._siblings = path, known.names()
+        self._comparisons = 0
+        self._misplaced = {
+            key: (*path, sibling, key) for sibling in reversed(self._siblings) for key in known.child(sibling).names()
+        } | {key: (*path[:-1], key) for key in (above.names() if above else ())}
+        self._known = known
+
+    def on(self, key: str, at: Origin) -> Finding:
+        field = (*self._path, key)
+        # Past this point a layer is for some other chart, and comparing all keys with all would take minutes.
+        self._comparisons += len(self._siblings)
+        siblings = self._siblings if self._comparisons < self._MOST_COMPARISONS else []
+        if match := misspelt(key, siblings):
+            return _finding("error", "typo", field, at, _UNREAD, f"did you mean {dotted((*self._path, match))}?")
+        if key in self._misplaced:
+            hint = f"did you mean {dotted(self._misplaced[key])}? Check the indentation"
+            return _finding("error", "typo", field, at, _UNREAD, hint)
+        head, dot, rest = key.partition(".")
+        if dot and rest.partition(".")[0] in self._known.child(head).names():
+            return _finding(
+                "error", "typo", field, at, _UNREAD, f"in a file a dot is part of the key; nest {rest} under {head}"
+            )
+        hint = "remove it, or declare it in the chart's values.yaml"
+        if self._comparisons < self._MOST_COMPARISONS // 20 and (match := nearest(key, siblings)):
+            hint = f"did you mean {dotted((*self._path, match))}? If not, {hint}"
+        return _finding("warning", "unused", field, at, _UNREAD, hint)
+
+
+_UNREAD = "the chart does not declare this key, and no template reads it"
+
+
+def _only_holds_anchors(layer: Layer, key: str, value: Node) -> bool:
+    if id(value) in layer.aliased:
+        # An alias is the very node that it names, which was typed on an earlier line.
+        here, there = origin(key), origin(value)
+        return not (here and there and (there.line or 0) < (here.line or 0))
+    if not (layer.aliased and value and isinstance(value, dict | list)):
+        return False
+    entries = value.items() if isinstance(value, dict) else ((key, item) for item in value)
+    return any(_only_holds_anchors(layer, *entry) for entry in entries)
+
+
+def empty_overrides(defaults: Layer, layers: Sequence[Layer]) -> Iterator[Finding]:
+    """Each `{}` that looks as if it cleared a map."""
+    for count, layer in enumerate(layers, 1):
+        values = None
+        for path, at in layer.empty_maps:
+            values = values or stack(defaults, layers[:count])
+            if dig(values, path):
+                message = "`{}` changes nothing here, as maps are merged key by key"
+                yield _finding(
+                    "warning", "no-effect", path, at, message, "write null to remove the map, or one of its keys"
+                )
+
+
+def _finding(severity: Severity, rule: str, path: Path, at: Origin, message: str, hint: str) -> Finding:
+    return Finding(severity, f"values/{rule}", message, None, dotted(path), at.file, at.line, hint)
