@@ -1,0 +1,3 @@
+from templater.cli import run
+
+run()

@@ -1,0 +1,61 @@
+"""Manifests and reports go to stdout, and everything else to stderr."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+import click
+
+from templater.errors import Finding, Origin, TemplaterError, failed
+from templater.wording import visible
+
+NO, COULD_NOT = 1, 2
+
+
+def colours(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR")
+
+
+def emit(text: str) -> None:
+    """Always UTF-8 with LF, whatever the locale."""
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(text.encode(errors="backslashreplace"))
+    except BrokenPipeError:
+        sys.exit(141)  # as if by SIGPIPE: the reader has all it wanted
+    except OSError as error:
+        raise TemplaterError(
+            f"cannot write the output: {error.strerror}", Origin("<stdout>"), "check the free space"
+        ) from None
+
+
+def emit_objects(objects: Iterable[Any], form: str) -> None:
+    from templater.yamlio.writer import dump_all, dump_json
+
+    emit(
+        dump_json({"apiVersion": "v1", "kind": "List", "items": list(objects)}) if form == "json" else dump_all(objects)
+    )
+
+
+def say(text: str) -> None:
+    click.echo(text, err=True, color=True)
+
+
+def say_error(error: TemplaterError) -> None:
+    place = f"{error.at}: " if error.at and error.at.file else ""
+    say(visible(place + error.message) + (f"\n  hint: {visible(error.hint)}" if error.hint else ""))
+    say_findings(error.findings)
+
+
+def say_findings(findings: Sequence[Finding]) -> None:
+    if findings:
+        from templater.checks import reports
+
+        say(reports.as_text(findings, colours(sys.stderr)) + reports.summary(findings))
+
+
+def stop_on(findings: Sequence[Finding], strict: bool) -> None:
+    say_findings(findings)
+    if failed(findings, strict):
+        sys.exit(NO)

@@ -1,0 +1,135 @@
+"""The options that several commands share."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from templater.cli.console import say
+from templater.errors import Origin
+
+if TYPE_CHECKING:
+    from templater.fleet.config import Fleet
+    from templater.pipeline import Pipeline
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(readable=False)
+
+
+def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def layers(function: F) -> F:
+    """Passes `paths`, and the other flags by their own names."""
+    helps = {
+        "set": "Set values: a.b=1,c[0]=x. Reads true, false, null and integers.",
+        "set-string": "Set values as strings.",
+        "set-json": "Set a value as JSON, or merge a JSON object.",
+        "set-file": "Set a value to a file's text.",
+        "set-literal": "Set one value to exactly this text.",
+    }
+    return _together(
+        click.option(
+            "-f",
+            "--values",
+            "paths",
+            multiple=True,
+            type=PATH,
+            metavar="FILE",
+            help="A values file, or - for stdin. Later ones win.",
+        ),
+        *(click.option(f"--{flag}", multiple=True, metavar="KEY=VALUE", help=text) for flag, text in helps.items()),
+    )(function)
+
+
+def selection(function: F) -> F:
+    return _together(
+        click.option(
+            "--fleet",
+            "fleet_file",
+            default="fleet.yaml",
+            type=PATH,
+            metavar="FILE",
+            help="The fleet file; fleet.yaml by default.",
+        ),
+        click.option(
+            "-e",
+            "--environment",
+            "environments",
+            multiple=True,
+            metavar="NAME",
+            help="An environment, by name or VAR=VALUE.",
+        ),
+        click.option("-r", "--release", "releases", multiple=True, metavar="NAME", help="A release of the fleet."),
+    )(function)
+
+
+def cluster(function: F) -> F:
+    return _together(
+        click.option(
+            "--crd", "crds", multiple=True, type=PATH, metavar="FILE", help="CRDs to check custom resources against."
+        ),
+        click.option(
+            "--kube-version", metavar="VERSION", help="The Kubernetes version; the newest bundled by default."
+        ),
+    )(function)
+
+
+def policy(required: bool) -> Callable[[F], F]:
+    text = "A Kyverno policy or PlacementPolicy, or a folder of them."
+    return click.option("--policy", "policies", multiple=True, required=required, type=PATH, metavar="PATH", help=text)
+
+
+def nodes(required: bool) -> Callable[[F], F]:
+    text = "The cluster: `kubectl get nodes,pods -A -o yaml`, or a sketch of its pools."
+    return click.option("--nodes", required=required, type=PATH, metavar="FILE", help=text)
+
+
+def output_format(*choices: str) -> Callable[[F], F]:
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="The form of the output.",
+    )
+
+
+inputs = click.argument("inputs", nargs=-1, type=PATH, metavar="[FILE|DIR|-]...")
+strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+no_check = click.option("--no-check", is_flag=True, help="Skip the checks.")
+
+
+def inputs_or_stdin(given: Sequence[str]) -> Sequence[str]:
+    if not given and sys.stdin.isatty():
+        raise click.UsageError("name a file or a folder, or pipe manifests in")
+    return given or ["-"]
+
+
+def pipeline(kube_version: str | None, crds: Sequence[str] = (), policies: Sequence[str] = ()) -> "Pipeline":
+    from templater.kube import schemas
+    from templater.pipeline import Pipeline, read_crds
+
+    kube = schemas.kube_version(kube_version, Origin("--kube-version"))
+    if kube.note:
+        say(f"note: {kube.note}")
+    return Pipeline(kube, read_crds(crds), policies)
+
+
+def load_fleet(path: str) -> "Fleet":
+    from templater.fleet.config import Fleet
+    from templater.fleet.orphans import refuse_orphans
+
+    fleet = Fleet(path)
+    refuse_orphans(fleet)
+    for note in dict.fromkeys(item.kube.note for item in fleet.environments.values() if item.kube.note):
+        say(f"note: {note}")
+    return fleet

@@ -1,0 +1,1 @@
+"""A fleet: many releases in many environments, built into a committed tree."""

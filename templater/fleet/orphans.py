@@ -1,0 +1,63 @@
+"""Finds values files that look as if a release loaded them, although none does."""
+
+import glob
+import os
+import re
+
+from templater.errors import Finding, Origin, TemplaterError
+from templater.fleet.config import Fleet
+from templater.fleet.placeholders import parts
+from templater.wording import nearest
+
+_EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")
+
+
+def refuse_orphans(fleet: Fleet) -> None:
+    loaded = dict.fromkeys(path for target in fleet.targets for path in target.layers)
+    others = [os.path.normpath(fleet.file), fleet.output, *fleet.crds]
+    others += [path for item in fleet.environments.values() for path in (*item.policies, item.nodes) if path]
+    others += {chart if isinstance(chart := target.chart, str) else chart.chart for target in fleet.targets}
+    found: dict[str, str] = {}
+    for pattern in fleet.patterns:
+        wild = "*".join(map(glob.escape, parts(pattern)[::2]))
+        search = os.path.normpath(os.path.join(glob.escape(fleet.folder), _EXTENSION.sub(".*", wild)))
+        for path in sorted(glob.glob(search)):
+            if (
+                path not in loaded
+                and _is_values_file(path)
+                and not any(f"{path}/".startswith(f"{other}/") for other in others)
+            ):
+                found.setdefault(path, pattern)
+    if found:
+        findings = [_finding(fleet, path, pattern) for path, pattern in found.items()]
+        raise TemplaterError(
+            "a values file fits a layer's pattern, but no release loads it", Origin(fleet.file), findings=findings
+        )
+
+
+def _is_values_file(path: str) -> bool:
+    return bool(_EXTENSION.search(path)) and not path.endswith(".schema.json") and os.path.isfile(path)
+
+
+def _finding(fleet: Fleet, path: str, pattern: str) -> Finding:
+    extension = os.path.splitext(pattern)[1]
+    stem, its_extension = os.path.splitext(os.path.basename(path))
+    names = [
+        *fleet.environments,
+        *fleet.releases,
+        *(str(value) for item in fleet.environments.values() for value in item.vars.values()),
+    ]
+    match = stem if stem in names else nearest(stem, names)
+    hint = "correct its name or its folder's, or remove it"
+    if match and (match, extension) != (stem, its_extension):
+        hint = f"did you mean {match}{extension}?"
+    return Finding(
+        "error",
+        "fleet/orphan-values",
+        f"it fits the layer {pattern}, but no release loads it",
+        None,
+        None,
+        path,
+        None,
+        hint,
+    )

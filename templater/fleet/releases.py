@@ -1,0 +1,76 @@
+"""Renders one release of a fleet."""
+
+from functools import lru_cache
+
+from templater.chart import Chart, Release
+from templater.checks.values import unknown_keys
+from templater.errors import Finding, Origin, TemplaterError
+from templater.fleet.config import Environment, Fleet, HelmChart, Target
+from templater.pipeline import ALONE, Made, Pipeline, Surroundings, judge_keys, read_crds
+from templater.values.layers import Layer, read_layer
+
+
+class Releases:
+    """Loads each chart, layer and policy once, however many releases use it."""
+
+    def __init__(self, fleet: Fleet, *, judges_shared_layers: bool) -> None:
+        self._crds = read_crds(fleet.crds, fleet.crds_at)
+        self._charts: dict[str, Chart] = {}
+        self._pipelines: dict[str, Pipeline] = {}
+        self._read_layer = lru_cache(maxsize=256)(read_layer)
+        self.archives: dict[HelmChart, str | TemplaterError] = {}
+        self._judges_shared_layers = judges_shared_layers
+        self._loaders: dict[str, list[Target]] = {}
+        for target in fleet.targets:
+            for path in target.layers:
+                self._loaders.setdefault(path, []).append(target)
+        self._shared: dict[str, bool] = {}
+
+    def pipeline(self, environment: Environment) -> Pipeline:
+        if environment.name not in self._pipelines:
+            self._pipelines[environment.name] = Pipeline(
+                environment.kube, self._crds, environment.policies, environment.at
+            )
+        return self._pipelines[environment.name]
+
+    def chart(self, reference: str, at: Origin) -> Chart:
+        if reference not in self._charts:
+            self._charts[reference] = Chart(reference, at)
+        return self._charts[reference]
+
+    def layers(self, target: Target) -> list[Layer]:
+        return [*map(self._read_layer, target.layers), *target.settings]
+
+    def render(self, target: Target, around: Surroundings = ALONE, *, check: bool = True) -> Made:
+        environment, layers = target.environment, self.layers(target)
+        pipeline = self.pipeline(environment)
+        if isinstance(target.chart, HelmChart):
+            from templater.fleet import helm
+
+            made = helm.template(target, target.chart, layers, self.archives)
+        else:
+            chart = self.chart(target.chart, target.chart_at)
+            release = Release(target.name, target.namespace, environment.name, environment.vars)
+            made = pipeline.render(chart, layers, release, self._unknown_keys(target, chart) if check else None)
+        return pipeline.mutate(made, target.namespace, around)
+
+    def _unknown_keys(self, target: Target, chart: Chart) -> list[Finding]:
+        findings = judge_keys(target.settings, chart)
+        for path in target.layers:
+            loaders = self._loaders[path]
+            if path not in self._shared:
+                self._shared[path] = any(
+                    (other.release, other.chart) != (target.release, target.chart) for other in loaders
+                )
+            if self._judges_shared_layers:
+                if loaders[0] is target:
+                    findings += self._judged_for_all(path, loaders)
+            elif not self._shared[path]:
+                findings += judge_keys([self._read_layer(path)], chart)
+        return findings
+
+    def _judged_for_all(self, path: str, loaders: list[Target]) -> list[Finding]:
+        """A key is fine if any release that loads the layer uses it. What a Helm chart uses cannot be known."""
+        references = {target.chart: target.chart_at for target in loaders}
+        charts = [self.chart(reference, at) for reference, at in references.items() if isinstance(reference, str)]
+        return unknown_keys(self._read_layer(path), charts) if len(charts) == len(references) else []

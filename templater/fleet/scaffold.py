@@ -1,0 +1,34 @@
+"""`templater init`: a small repository that works."""
+
+import os
+
+from templater import files
+from templater.chart import Chart
+from templater.engine.sources import BUILTIN
+from templater.errors import Origin, TemplaterError
+from templater.values.editor_schema import derive_schema
+from templater.wording import listed
+from templater.yamlio.writer import dump_json
+
+
+def scaffold(folder: str) -> list[str]:
+    """Returns the files written. If any of them exists, none is."""
+    source, app = os.path.join(BUILTIN, "init"), Chart("builtin:app")
+    contents = {os.path.relpath(path, source): files.read_bytes(path) for path in files.walk(source)}
+    contents["values/app.schema.json"] = dump_json(derive_schema(app.defaults.tree, app.defaults_text)).encode()
+    paths = {os.path.normpath(os.path.join(folder, name)): content for name, content in contents.items()}
+    if existing := [path for path in paths if os.path.lexists(path)]:
+        raise TemplaterError(
+            f"init would overwrite {listed(existing)}", hint="run it in an empty folder: templater init DIR"
+        )
+    try:
+        for path in paths:
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        for path, content in paths.items():
+            with open(path, "xb") as stream:
+                stream.write(content)
+    except OSError as error:
+        raise TemplaterError(
+            f"cannot write here: {error.strerror}", Origin(error.filename or folder), "choose another folder"
+        ) from None
+    return list(paths)

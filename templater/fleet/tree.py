@@ -1,0 +1,174 @@
+"""The rendered tree on disk. Links inside it are never followed, and files that are not ours are never touched."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from templater import files, limits
+from templater.errors import Finding, Origin, TemplaterError
+from templater.fleet.layout import Files, ours
+from templater.fleet.workers import parallel_map
+
+_STAGING = ".templater-staging"
+_FOLDERS_WORTH_A_WORKER = 100
+
+
+class Changes(NamedTuple):
+    added: Files
+    changed: Files
+    removed: list[str]
+
+    @property
+    def total(self) -> int:
+        return len(self.added) + len(self.changed) + len(self.removed)
+
+
+def changes_between(old: Files, new: Files) -> Changes:
+    added = {path: content for path, content in new.items() if path not in old}
+    changed = {path: content for path, content in new.items() if old.get(path, content) != content}
+    return Changes(added, changed, [path for path in old if path not in new])
+
+
+@contextmanager
+def locked(fleet_file: str, *, writing: bool) -> Iterator[None]:
+    """Waits for other builds of a fleet. The lock is on its folder, and the system frees it when its holder dies."""
+    try:
+        descriptor = os.open(os.path.dirname(fleet_file) or ".", os.O_RDONLY)
+    except OSError as error:
+        raise TemplaterError(
+            f"cannot open its folder: {error.strerror}", Origin(fleet_file), "check the path"
+        ) from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if writing else fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class Tree:
+    def __init__(self, root: str, environments: Collection[str] | None) -> None:
+        """Reads the given environments, or all."""
+        self.root = root
+        self.files: Files = {}
+        self._folders: set[str] = set()
+        self._foreign: set[str] = set()
+        self._staging = os.path.join(root, _STAGING)
+        self.interrupted = os.path.lexists(self._staging)
+        with self._as_users_error("read"):
+            if os.path.lexists(root):
+                self._read("", environments)
+
+    def _read(self, prefix: str, only: Collection[str] | None = None) -> None:
+        for entry in sorted(os.scandir(os.path.join(self.root, prefix)), key=lambda entry: entry.name):
+            path, holds_files = prefix + entry.name, prefix.count("/") == 2
+            if entry.name.startswith(".") or (only is not None and entry.name not in only):
+                continue
+            if not holds_files and entry.is_dir(follow_symlinks=False):
+                self._folders.add(path)
+                self._read(f"{path}/")
+            elif holds_files and (content := self._own_content(entry, path)) is not None:
+                self.files[path] = content
+            else:
+                self._foreign.add(path.lower())
+
+    @staticmethod
+    def _own_content(entry: os.DirEntry[str], path: str) -> bytes | None:
+        if (
+            not (path.endswith(".yaml") and entry.is_file(follow_symlinks=False))
+            or entry.stat().st_size > limits.FILE_BYTES
+        ):
+            return None
+        return ours(path, files.read_bytes(entry.path))
+
+    def refuse_obstacles(self, changes: Changes) -> None:
+        found: dict[str, None] = {}
+        for path in changes.added if self._foreign else ():
+            steps = (path.partition("/")[0], path.rpartition("/")[0], path)
+            found |= {
+                step: None
+                for step in steps
+                if step.lower() in self._foreign and os.path.lexists(os.path.join(self.root, step))
+            }
+        if found:
+            message, hint = "this is in the way, and templater did not write it", "move it away, or remove it"
+            findings = [
+                Finding("error", "fleet/not-ours", message, None, None, os.path.join(self.root, path), None, hint)
+                for path in found
+            ]
+            raise TemplaterError(
+                "the build would overwrite a file or write through a link", Origin(self.root), findings=findings
+            )
+
+    def apply(self, changes: Changes) -> None:
+        """All new content is on the disk before any file is replaced, so a full disk changes nothing.
+
+        Staged files have no extension, so no tool reads one that a killed build left behind.
+        """
+        if not (changes.total or self.interrupted):
+            return
+        by_folder: dict[str, list[tuple[str, bytes]]] = {}
+        for path, content in (changes.added | changes.changed).items():
+            by_folder.setdefault(path.rpartition("/")[0], []).append((path, content))
+        batches = [
+            (f"{self._staging}/{number}", folder, entries) for number, (folder, entries) in enumerate(by_folder.items())
+        ]
+        existed = os.path.lexists(self.root)
+        with self._as_users_error("write"):
+            try:
+                self._clear_staging()
+                os.makedirs(self._staging)
+                for environment in {folder.partition("/")[0] for folder in by_folder} - self._folders:
+                    os.mkdir(os.path.join(self.root, environment))
+                list(parallel_map(self._stage, batches, _FOLDERS_WORTH_A_WORKER))
+            except BaseException:
+                self._clear_staging()
+                self._prune(by_folder.keys() - self._folders)
+                if not existed:
+                    _remove_if_empty(self.root)
+                raise
+            for staged, _, entries in batches:
+                for number, (path, _) in enumerate(entries):
+                    os.replace(f"{staged}/{number}", f"{self.root}/{path}")
+            for path in changes.removed:
+                os.unlink(os.path.join(self.root, path))
+            self._prune(
+                {path.rpartition("/")[0] for path in changes.removed} | (self._folders if self.interrupted else set())
+            )
+            self._clear_staging()
+
+    def _stage(self, batch: tuple[str, str, list[tuple[str, bytes]]]) -> None:
+        staged, folder, entries = batch
+        os.mkdir(staged)
+        if folder not in self._folders:
+            os.mkdir(f"{self.root}/{folder}")
+        for number, (_, content) in enumerate(entries):
+            with open(f"{staged}/{number}", "xb") as stream:
+                stream.write(content)
+
+    def _clear_staging(self) -> None:
+        if os.path.islink(self._staging) or os.path.isfile(self._staging):
+            os.unlink(self._staging)
+        elif os.path.isdir(self._staging):
+            shutil.rmtree(self._staging)
+
+    def _prune(self, folders: Collection[str]) -> None:
+        for folder in (*folders, *{folder.partition("/")[0] for folder in folders}):
+            _remove_if_empty(os.path.join(self.root, folder))
+
+    @contextmanager
+    def _as_users_error(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "check the free space and the permissions there, and build again"
+            raise TemplaterError(
+                f"cannot {verb} the rendered tree: {error.strerror}", Origin(self.root), hint
+            ) from None
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
