@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
-from jinja2.ext import ExprStmtExtension, LoopControlExtension
 from jinja2.lexer import TokenStream
+from jinja2.parser import Parser
 
 from templater.engine import access, filters
 from templater.engine.codegen import Generator
@@ -24,10 +24,22 @@ class Role(enum.Enum):
     TEXT = enum.auto()
 
 
+class _Parser(Parser):
+    """Adds `do`, `break` and `continue`. Jinja has them in `jinja2.ext`, whose import would slow every render."""
+
+    def parse_statement(self) -> nodes.Node | list[nodes.Node]:
+        word, line = self.stream.current.value, self.stream.current.lineno
+        if word not in ("do", "break", "continue"):
+            return super().parse_statement()
+        next(self.stream)
+        if word == "do":
+            return nodes.ExprStmt(self.parse_tuple(), lineno=line)
+        return nodes.Break(lineno=line) if word == "break" else nodes.Continue(lineno=line)
+
+
 class _Environment(Environment):
     def __init__(self, holes: bool) -> None:
-        extensions = [ExprStmtExtension, LoopControlExtension]
-        super().__init__(undefined=Undefined, keep_trailing_newline=True, optimized=False, extensions=extensions)
+        super().__init__(undefined=Undefined, keep_trailing_newline=True, optimized=False)
         self.filters, self.tests, self._holes = dict(filters.FILTERS), dict(filters.TESTS), holes
 
     def _tokenize(
@@ -63,7 +75,7 @@ class Template:
         self._environment = _TEXT_ENVIRONMENT if role is Role.TEXT else ENVIRONMENT
         self._lines: list[tuple[int, int]] = []
         try:
-            self.tree = self._environment.parse(source)
+            self.tree = _Parser(self._environment, source).parse()
         except TemplateSyntaxError as error:
             raise self._syntax_error(error) from None
         except (RecursionError, ValueError):

@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import filters as jinja_filters
 from jinja2 import tests as jinja_tests
-from jinja2.sandbox import safe_range
 from jinja2.utils import Cycler, Joiner, Namespace, pass_environment
 
 from templater import limits
@@ -277,11 +276,8 @@ def _fail(message: Node, at: Node = None, hint: Node = None) -> None:
 
 
 def _range(*args: int) -> list[int]:
-    try:
-        numbers = safe_range(*args)
-    except OverflowError:
-        raise TemplaterError("range() is over the limit of 100,000 numbers", hint="use a smaller range") from None
-    spend_size(8 * len(numbers))
+    numbers = range(*args)
+    spend_size(32 * len(numbers))
     return list(numbers)
 
 

@@ -1,6 +1,7 @@
 """The rendered tree on disk. Links inside it are never followed, and files that are not ours are never touched."""
 
 import fcntl
+import itertools
 import os
 import shutil
 from collections.abc import Collection, Iterator
@@ -56,6 +57,7 @@ class Tree:
         self._folders: set[str] = set()
         self._foreign: set[str] = set()
         self._staging = os.path.join(root, _STAGING)
+        self._numbers = itertools.count()
         self.interrupted = os.path.lexists(self._staging)
         with self._as_users_error("read"):
             if os.path.lexists(root):
@@ -103,18 +105,15 @@ class Tree:
             )
 
     def apply(self, changes: Changes) -> None:
-        """All new content is on the disk before any file is replaced, so a full disk changes nothing.
+        """No file is replaced or removed until all new content is on the disk, so a full disk changes nothing.
 
-        Staged files have no extension, so no tool reads one that a killed build left behind.
+        Each file is written under a name without an extension and then renamed, so no tool can read half of one.
         """
         if not (changes.total or self.interrupted):
             return
-        by_folder: dict[str, list[tuple[str, bytes]]] = {}
-        for path, content in (changes.added | changes.changed).items():
-            by_folder.setdefault(path.rpartition("/")[0], []).append((path, content))
-        batches = [
-            (f"{self._staging}/{number}", folder, entries) for number, (folder, entries) in enumerate(by_folder.items())
-        ]
+        by_folder: dict[str, list[str]] = {}
+        for path in (*changes.added, *changes.changed):
+            by_folder.setdefault(path.rpartition("/")[0], []).append(path)
         existed = os.path.lexists(self.root)
         with self._as_users_error("write"):
             try:
@@ -122,31 +121,44 @@ class Tree:
                 os.makedirs(self._staging)
                 for environment in {folder.partition("/")[0] for folder in by_folder} - self._folders:
                     os.mkdir(os.path.join(self.root, environment))
-                list(parallel_map(self._stage, batches, _FOLDERS_WORTH_A_WORKER))
+                batches = parallel_map(
+                    lambda entry: self._write(changes, *entry), [*by_folder.items()], _FOLDERS_WORTH_A_WORKER
+                )
+                replacements = [replacement for batch in batches for replacement in batch]
             except BaseException:
+                for path in changes.added:
+                    with suppress(OSError):
+                        os.unlink(os.path.join(self.root, path))
                 self._clear_staging()
                 self._prune(by_folder.keys() - self._folders)
                 if not existed:
                     _remove_if_empty(self.root)
                 raise
-            for staged, _, entries in batches:
-                for number, (path, _) in enumerate(entries):
-                    os.replace(f"{staged}/{number}", f"{self.root}/{path}")
+            for staged, path in replacements:
+                os.replace(staged, os.path.join(self.root, path))
             for path in changes.removed:
                 os.unlink(os.path.join(self.root, path))
-            self._prune(
-                {path.rpartition("/")[0] for path in changes.removed} | (self._folders if self.interrupted else set())
-            )
+            emptied = {path.rpartition("/")[0] for path in changes.removed}
+            self._prune(emptied | self._folders if self.interrupted else emptied)
             self._clear_staging()
 
-    def _stage(self, batch: tuple[str, str, list[tuple[str, bytes]]]) -> None:
-        staged, folder, entries = batch
-        os.mkdir(staged)
+    def _write(self, changes: Changes, folder: str, paths: list[str]) -> list[tuple[str, str]]:
+        """Puts a folder's new files in place, and returns where the content of its changed ones waits."""
+        # Creating a file locks its folder, so each process has its own.
+        own = f"{self._staging}/{os.getpid()}"
+        if not os.path.isdir(own):
+            os.mkdir(own)
         if folder not in self._folders:
             os.mkdir(f"{self.root}/{folder}")
-        for number, (_, content) in enumerate(entries):
-            with open(f"{staged}/{number}", "xb") as stream:
-                stream.write(content)
+        waiting = []
+        for path in paths:
+            staged = f"{own}/{next(self._numbers)}"
+            _create(staged, changes.added.get(path) or changes.changed[path])
+            if path in changes.added:
+                os.rename(staged, f"{self.root}/{path}")
+            else:
+                waiting.append((staged, path))
+        return waiting
 
     def _clear_staging(self) -> None:
         if os.path.islink(self._staging) or os.path.isfile(self._staging):
@@ -167,6 +179,16 @@ class Tree:
             raise TemplaterError(
                 f"cannot {verb} the rendered tree: {error.strerror}", Origin(self.root), hint
             ) from None
+
+
+def _create(path: str, content: bytes) -> None:
+    # `open` would double the system calls, which are most of the time that writing a tree takes.
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+    try:
+        while content:
+            content = content[os.write(descriptor, content) :]
+    finally:
+        os.close(descriptor)
 
 
 def _remove_if_empty(folder: str) -> None:

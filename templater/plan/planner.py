@@ -41,13 +41,16 @@ def plan(manifests: Sequence[Manifest], cluster: Cluster, lose: str | None = Non
         waiting.add(controller)
     ordered = list(controllers.values())
     outcomes = [_outcome(controller) for controller in ordered]
-    planned = Counter(node for controller in ordered for _, node in controller.placed.values())
+    owners = {pod: controller.workload.manifest for controller in ordered for pod, _ in controller.placed.values()}
+    placements = [(owners[pod], node) for pod, node, _ in state.journal if pod in owners]
+    planned = Counter(node for _, node in placements)
     warnings = [warning for controller in ordered for warning in _scale_up(controller)]
     if strays:
         warnings.append(f"these pods are on nodes that are not in the list, and are left out: {listed(strays)}")
     return Plan(
         cluster.nodes,
         outcomes,
+        [(manifest, cluster.nodes[node].name) for manifest, node in placements],
         [running.total() - planned[node] for node, running in enumerate(state.running)],
         state.free,
         list(losses(state, ordered, lose)) if lose else [],

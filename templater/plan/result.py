@@ -42,6 +42,8 @@ class Loss(NamedTuple):
 class Plan(NamedTuple):
     nodes: Sequence[Node]
     outcomes: list[Outcome]
+    placements: list[tuple[Manifest, str]]
+    """Each planned pod's workload and node, in the order that they were placed."""
     others: list[int]
     """For each node, the running pods that belong to no planned workload."""
     free: list[dict[str, int]]

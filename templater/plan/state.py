@@ -80,7 +80,8 @@ class State:
         self._pods: LabelIndex[Pod] = LabelIndex()
         self._tallies: dict[Hashable, Tally] = {}
         self._watches: dict[tuple[str, str] | None, list[_Watch]] = {}
-        self._journal: list[tuple[Pod, int, int]] = []
+        self.journal: list[tuple[Pod, int, int]] = []
+        """Each pod that started (1) or stopped (-1) on a node, in order."""
 
     def selects(self, selector: PodSelector, pod: Pod) -> bool:
         return selector.covers(pod.namespace, self._namespaces) and matches(selector.labels, pod.labels)
@@ -137,20 +138,20 @@ class State:
             watch.tally.add(node, count)
 
     def start(self, pod: Pod, node: int) -> None:
-        self._journal.append((pod, node, 1))
+        self.journal.append((pod, node, 1))
         self._change(pod, node, 1)
 
     def stop(self, pod: Pod, node: int) -> None:
-        self._journal.append((pod, node, -1))
+        self.journal.append((pod, node, -1))
         self._change(pod, node, -1)
 
     @contextmanager
     def what_if(self) -> Iterator[None]:
         """Undoes, at its end, all that started and stopped inside it."""
-        mark = len(self._journal)
+        mark = len(self.journal)
         yield
-        while len(self._journal) > mark:
-            pod, node, amount = self._journal.pop()
+        while len(self.journal) > mark:
+            pod, node, amount = self.journal.pop()
             self._change(pod, node, -amount)
 
     def _change(self, pod: Pod, node: int, amount: int) -> None:

@@ -42,7 +42,6 @@ FIELDS: Fields = {
         "image": REQUIRED | form("image"),
         "imagePullPolicy": one_of("Always IfNotPresent Never", or_empty=True),
         "terminationMessagePolicy": one_of("File FallbackToLogsOnError", or_empty=True),
-        "restartPolicy": one_of("Always Never OnFailure"),
     },
     "core.v1.ContainerPort": {
         "name": form_or_empty("port-name"),
@@ -121,9 +120,8 @@ def _ports(ports: list[Data], pod: Data, path: Path) -> Problems:
 
 def _value_from(variable: Data, path: Path) -> Problems:
     source = variable["valueFrom"]
-    yield from exactly_one(
-        source, ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"), path
-    )
+    if list(source) != ["fileKeyRef"]:  # a server whose feature gate is off drops that field
+        yield from exactly_one(source, ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"), path)
     if variable.get("value"):
         yield conflict(path, "cannot be set beside value", "keep one")
     yield from downward(source, _ENV_FIELDS, path)

@@ -154,6 +154,9 @@ FORMATS = {
         f"{_LOWER} and `.`; no scheme, port or IP address; `*.` may lead",
     ),
     "external-name": Format(lambda value: _is_subdomain(value.removesuffix(".")), "must be a DNS name"),
+    "search-domain": Format(
+        lambda value: value == "." or _is_subdomain(value.removesuffix(".").replace("_", "a")), "must be a DNS name"
+    ),
     "relative-path": Format(_is_relative, "must be a relative path without `..`"),
     "volume-file": Format(
         lambda value: _is_relative(value) and not value.startswith(".."), "must be a relative path without `..`"

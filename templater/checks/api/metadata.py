@@ -3,7 +3,6 @@
 from templater.checks.api.formats import as_prefix
 from templater.checks.api.rules import (
     LABELS,
-    NOT_NEGATIVE,
     Fields,
     conflict,
     each,
@@ -23,7 +22,6 @@ FIELDS: Fields = {
         "labels": LABELS,
         "annotations": entries("annotation-key"),
         "finalizers": each(form("label-key")),
-        "generation": NOT_NEGATIVE,
     },
     "meta.v1.LabelSelector": {"matchLabels": LABELS},
     "meta.v1.LabelSelectorRequirement": {

@@ -50,7 +50,10 @@ FIELDS: Fields = {
         "supplementalGroupsPolicy": one_of("Merge Strict"),
     },
     "core.v1.Sysctl": {"name": form("sysctl"), "value": OPTIONAL},
-    "core.v1.PodDNSConfig": {"nameservers": each(form("ip")) | {"maxItems": 3}, "searches": {"maxItems": 32}},
+    "core.v1.PodDNSConfig": {
+        "nameservers": each(form("ip")) | {"maxItems": 3},
+        "searches": each(form("search-domain")) | {"maxItems": 32},
+    },
     "core.v1.PodDNSConfigOption": {"name": REQUIRED},
     "core.v1.HostAlias": {"ip": form("ip"), "hostnames": each(form("dns-subdomain"))},
     "core.v1.PodOS": {"name": one_of("linux windows")},

@@ -2,7 +2,6 @@
 
 from templater.checks.api import metadata
 from templater.checks.api.rules import (
-    NOT_NEGATIVE,
     POSITIVE,
     REQUIRED,
     SHARE,
@@ -52,7 +51,6 @@ FIELDS: Fields = {
         "stabilizationWindowSeconds": between(0, 3600),
         "selectPolicy": one_of("Max Min Disabled"),
         "policies": {"minItems": 1},
-        "tolerance": NOT_NEGATIVE,
     },
     "autoscaling.v2.HPAScalingPolicy": {
         "type": one_of("Pods Percent"),

@@ -1,5 +1,6 @@
 """Stands in for the API server: reads one object and says what is wrong with it."""
 
+import re
 from typing import NamedTuple
 
 from templater.checks.api import metadata, pods
@@ -19,6 +20,13 @@ from templater.yamlio.convert import plain
 from templater.yamlio.nodes import dig
 
 NO_SCHEMA = "api/no-schema"
+
+# The server decodes these parts, and then drops or never judges them. The last are behind feature gates.
+_UNJUDGED = re.compile(
+    r"^status\b|\.metric\.selector|\.dataSource\.|\.metadata\.ownerReferences"
+    r"|\.jobTemplate\.metadata|\.volumeClaimTemplates\[\d+\]\.metadata\.finalizers"
+    r"|\.(fileKeyRef|restartPolicyRules|clusterTrustBundle|podCertificate)\b"
+)
 
 
 class Verdict(NamedTuple):
@@ -120,9 +128,8 @@ def _read(manifest: Manifest, validator: Validator) -> tuple[Manifest | None, li
         manifest = manifest.reading(decoded(manifest.data, validator.root, validator.definitions))
     if not (problems := validator.problems(manifest.data)):
         return manifest, problems
-    # The server decodes `status` and then throws it away.
     problems = [
-        problem for problem in problems if problem.path[:1] != ("status",) or problem.rule in ("type", "unknown-field")
+        item for item in problems if item.rule in ("type", "unknown-field") or not _UNJUDGED.search(dotted(item.path))
     ]
     if any(map(_is_unreadable, problems)):
         return None, problems

@@ -1,6 +1,6 @@
 """Volumes, their mounts, and claims."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from templater.checks.api import metadata
 from templater.checks.api.containers import downward
@@ -81,17 +81,21 @@ def volumes(items: list[Data], path: Path) -> Problems:
     yield from unique_field(items, "name", path)
     for index, volume in enumerate(items):
         here = (*path, index)
-        if len(volume) > 2:
-            yield from exactly_one(volume, [field for field in volume if field != "name"], here)
+        yield from _one_source(volume, here)
         for position, file in enumerate(volume.get("downwardAPI", {}).get("items", ())):
             yield from exactly_one(file, ("fieldRef", "resourceFieldRef"), (*here, "downwardAPI", "items", position))
             yield from downward(file, _FILE_FIELDS, (*here, "downwardAPI", "items", position))
         for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
-            if len(source) > 1:
-                yield from exactly_one(source, list(source), (*here, "projected", "sources", position))
+            yield from _one_source(source, (*here, "projected", "sources", position))
         if "ephemeral" in volume:
             template = ("ephemeral", "volumeClaimTemplate", "spec")
             yield from claim(volume["ephemeral"]["volumeClaimTemplate"]["spec"], (*here, *template))
+
+
+def _one_source(data: Data, path: Path) -> Iterable[Problem]:
+    """A server drops the sources whose feature gate is off, so those may stand beside another."""
+    sources = [field for field in data if field not in ("name", "image", "clusterTrustBundle", "podCertificate")]
+    return exactly_one(data, sources, path) if sources else ()
 
 
 def mounts(container: Data, names: Collection[str], path: Path) -> Problems:

@@ -1,0 +1,28 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from templater.testing import yaml_snapshot  # noqa: F401
+from tests.support import ROOT, Project
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working directory."""
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def example(project):
+    """A copy of the example fleet."""
+    shutil.copy(ROOT / "fleet.yaml", project.folder)
+    for folder in ("values", "policies", "clusters"):
+        shutil.copytree(ROOT / folder, project.folder / folder)
+    return project

@@ -1,0 +1,159 @@
+"""Our policies, against what `kyverno apply` makes of the same objects."""
+
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support import ROOT, kyverno_policy, pod, spread, workload
+
+CONTAINERS = [
+    {
+        "name": "a",
+        "image": "registry.example.com/team/a:1",
+        "env": [{"name": "X", "value": "1"}],
+        "ports": [{"containerPort": 80, "protocol": "TCP"}],
+    },
+    {"name": "b", "image": "b", "resources": {"limits": {"memory": "1Gi"}}, "args": ["x"]},
+    {"name": "c", "image": "localhost:5000/c:latest", "volumeMounts": [{"name": "v", "mountPath": "/v"}]},
+]
+SPEC = {"containers": CONTAINERS, "volumes": [{"name": "v", "emptyDir": {}}], "tolerations": [{"operator": "Exists"}]}
+JOB = {"template": {"metadata": {"labels": {"app": "job"}}, "spec": SPEC | {"restartPolicy": "Never"}}}
+OBJECTS = [
+    pod("pod", {"app": "web", "size": "5"}, **SPEC),
+    pod("small", {"app": "db", "size": "50"}, {"namespace": "identity"}),
+    workload("web", 3, **SPEC, topologySpreadConstraints=[spread("web")]),
+    workload("api", 3) | {"metadata": {"name": "api", "namespace": "identity"}},
+    {
+        "apiVersion": "batch/v1",
+        "kind": "CronJob",
+        "metadata": {"name": "job"},
+        "spec": {"schedule": "@daily", "jobTemplate": {"spec": JOB}},
+    },
+    {
+        "apiVersion": "v1",
+        "kind": "ServiceAccount",
+        "metadata": {"name": "account"},
+        "imagePullSecrets": [{"name": "old"}],
+    },
+]
+MARK = {"metadata": {"annotations": {"marked": "yes"}}}
+
+
+def merging(patch, **rule):
+    return {"mutate": {"patchStrategicMerge": patch}, **rule}
+
+
+def containers(*items):
+    return merging({"spec": {"containers": list(items)}})
+
+
+def when(key, operator, value):
+    return merging(MARK, preconditions={"all": [{"key": key, "operator": operator, "value": value}]})
+
+
+def each(**entry):
+    return {"mutate": {"foreach": [{"list": "request.object.spec.containers", **entry}]}}
+
+
+def of_kind(kind, patch):
+    return merging(patch, match={"any": [{"resources": {"kinds": [kind]}}]})
+
+
+SIZE = "{{ request.object.metadata.labels.size || '0' }}"
+RULES = {
+    "sidecar": containers({"name": "side", "image": "side"}),
+    "merge-by-name": containers({"name": "c", "image": "new"}, {"name": "d", "image": "d"}),
+    "anchor-picks-some": containers({"(image)": "*:latest | b", "imagePullPolicy": "Always"}),
+    "anchor-beside-plain": containers({"(name)": "b", "tty": True}, {"name": "side", "image": "side"}),
+    "negated-anchor": containers({"(image)": "!*example.com*", "env": [{"name": "Y", "value": "2"}]}),
+    "nested-anchor": containers({"resources": {"limits": {"(memory)": ">=512Mi", "cpu": "1"}}}),
+    "delete-item": containers({"name": "b", "$patch": "delete"}),
+    "ports": containers(
+        {
+            "(name)": "a",
+            "ports": [
+                {"containerPort": 81, "protocol": "TCP"},
+                {"containerPort": 80, "protocol": "TCP", "name": "http"},
+            ],
+        }
+    ),
+    "global": merging({"spec": {"containers": [{"<(image)": "localhost*"}], "imagePullSecrets": [{"name": "s"}]}}),
+    "condition": merging({"metadata": {"labels": {"(app)": "web"}}, "spec": {"hostname": "h"}}),
+    "null-removes": merging({"spec": {"tolerations": None}}),
+    "replaced-list": merging({"spec": {"tolerations": [{"key": "a", "operator": "Exists"}]}}),
+    "spread": merging({"spec": {"topologySpreadConstraints": [spread("x", "rack"), spread("web", maxSkew=2)]}}),
+    "account-secrets": of_kind("ServiceAccount", {"imagePullSecrets": [{"name": "new"}]}),
+    "quantities": when("1Gi", "Equals", "1024Mi"),
+    "durations": when("90m", "GreaterThan", "1h"),
+    "versions": when("1.10.0", "GreaterThan", "1.9.0"),
+    "numeric-string": when(SIZE, "GreaterThan", 10),
+    "range": when(SIZE, "AnyIn", "1-10"),
+    "globs": when("{{ request.object.spec.containers[].image }}", "AnyIn", ["*:latest"]),
+    "all-not-in": when("{{ request.object.spec.containers[].name }}", "AllNotIn", ["a", "z"]),
+    "all-in": when("{{ request.object.spec.containers[].name }}", "AllIn", ["app"]),
+    "number-and-text": when(1, "Equals", "1"),
+    "text-and-number": when("1", "Equals", 1),
+    "boolean-and-text": when(True, "NotEquals", "true"),
+    "images": each(
+        patchStrategicMerge={
+            "spec": {
+                "containers": [
+                    {
+                        "name": "{{ element.name }}",
+                        "image": 'm/{{ images.containers."{{element.name}}".path }}:'
+                        '{{ images.containers."{{element.name}}".tag }}',
+                    }
+                ]
+            }
+        }
+    ),
+    "regex": each(
+        patchStrategicMerge={
+            "spec": {
+                "containers": [
+                    {
+                        "name": "{{ element.name }}",
+                        "image": "{{ regex_replace_all('^([^/]+)/(.*)$', element.image, 'm/${2}') }}",
+                    }
+                ]
+            }
+        }
+    ),
+    "json-patch": each(
+        patchesJson6902='- {op: add, path: "/spec/containers/{{elementIndex}}/env/-1",'
+        ' value: {name: I, value: "{{elementIndex}}"}}'
+    ),
+    "context": merging(
+        {"metadata": {"annotations": {"all": "{{ names }} of {{ to_upper(request.namespace) }} \\{{ kept }}"}}},
+        context=[{"name": "names", "variable": {"jmesPath": "request.object.spec.containers[].name"}}],
+    ),
+}
+POLICIES = {name: kyverno_policy(rule) for name, rule in RULES.items()} | {
+    name: (ROOT / f"policies/{name}.yaml").read_text() for name in ("hardening", "zone-spread")
+}
+
+
+def without_empties(node):
+    if isinstance(node, dict):
+        kept = {key: without_empties(item) for key, item in node.items()}
+        return {key: item for key, item in kept.items() if item not in (None, {}, [])}
+    return [without_empties(item) for item in node] if isinstance(node, list) else node
+
+
+def comparable(objects):
+    placed = (item | {"metadata": {"namespace": "default"} | item["metadata"]} for item in objects)
+    return {(item["kind"], item["metadata"]["name"]): without_empties(item) for item in placed}
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_result_equals_kyvernos(project, name):
+    project.write({"policy.yaml": POLICIES[name], "objects.yaml": OBJECTS})
+
+    command = ["kyverno", "apply", "policy.yaml", "--resource", "objects.yaml", "--output", "theirs"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    patched = [item for text in project.tree("theirs").values() for item in yaml.safe_load_all(text) if item]
+    theirs = comparable(OBJECTS) | comparable(patched)
+
+    assert comparable(project.json("mutate objects.yaml --policy policy.yaml --no-check")["items"]) == theirs
