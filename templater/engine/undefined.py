@@ -34,8 +34,8 @@ class Undefined(jinja2.Undefined):
             and not isinstance(parent, dict)
             and not name.lstrip("-").isdecimal()
         ):
-            message = f"{self._owner or 'this value'} is {kind_of(parent)}, but the template reads its key {name}"
-            raise TemplaterError(message, typed, f"write a map here, with `{name}:` below it")
+            message = f"{self._owner or 'this value'} is {kind_of(parent)}, but the chart expects a map"
+            raise TemplaterError(message, typed, f"write its keys below it; the template reads {name}")
         known = [*parent, *sorted(getattr(parent, "nulled", ()))] if isinstance(parent, dict) else []
         prefix = f"{self._owner}." if self._owner else ""
         if match := nearest(name, known):

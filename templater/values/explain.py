@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from templater.errors import Origin, Path, TemplaterError, dotted
+from templater.errors import DEFAULT, Origin, Path, TemplaterError, dotted
 from templater.values.layers import Layer
 from templater.wording import suggest, visible
 from templater.yamlio.convert import plain
@@ -52,7 +52,9 @@ def _walk(node: dict[str, Node], settings: list[Setting], path: Path) -> Iterato
         else:
             # The latest layer is not always the winner: a map over a null brings the defaults back.
             ordered = sorted(by_key[key], key=lambda setting: setting.value is not value and not _is_collection(value))
-            yield Leaf((*path, key), value, ordered)
+            # A null in the chart's defaults only declares its key.
+            settings_shown = [item for item in ordered if item.value is not None or item.at.rank != DEFAULT]
+            yield Leaf((*path, key), value, settings_shown or ordered)
 
 
 def _is_collection(value: Node) -> bool:
@@ -80,7 +82,8 @@ def as_text(found: Sequence[Leaf], colour: bool) -> str:
     """An aligned listing: each leaf with its source, then the values that it overrode."""
     rows = []
     for path, value, (winner, *others) in found:
-        rows.append((f"{_key(path)}: {'(removed)' if value is None else _shown(value)}", winner.at, False))
+        absent = "(unset)" if winner.at.rank == DEFAULT else "(removed)"
+        rows.append((f"{_key(path)}: {absent if value is None else _shown(value)}", winner.at, False))
         rows += [(f"  overrides {_shown(other.value, 40)}", other.at, True) for other in others]
     width = min(max((len(row[0]) for row in rows), default=0), _WIDEST_COLUMN)
     dim, cyan, reset = ("\x1b[2m", "\x1b[36m", "\x1b[0m") if colour else ("", "", "")

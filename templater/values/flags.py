@@ -48,7 +48,8 @@ def _layers(flag: str, argument: str) -> Iterator[Layer]:
             value = scanner.json() if flag == "--set-json" else scanner.value(_CONVERTERS[flag])
         if not (scanner.done or scanner.take(",")):
             raise scanner.error("text follows the value")
-        yield assignment(path, located(value, at), at)
+        named = Origin(f"{flag} {dotted(path)}")
+        yield assignment(path, located(value, named), named)
 
 
 def _typed(value: str) -> Node:

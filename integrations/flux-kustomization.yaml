@@ -1,0 +1,11 @@
+# Flux reads the folder recursively, so one Kustomization covers an environment.
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: prod
+  namespace: flux-system
+spec:
+  interval: 10m
+  sourceRef: {kind: GitRepository, name: flux-system}
+  path: ./rendered/prod
+  prune: true
