@@ -11,7 +11,7 @@ from templater.engine.compiler import Role, Template
 from templater.engine.reads import Reads, reads_of
 from templater.engine.renderer import Renderer
 from templater.engine.sources import BUILTIN, Sources, is_macro_file
-from templater.errors import DEFAULT, TEMPLATE, Origin, TemplaterError
+from templater.errors import BUILTIN_PREFIX, DEFAULT, TEMPLATE, Origin, TemplaterError
 from templater.kube.kinds import install_order
 from templater.kube.manifest import EXTENSIONS, Manifest, manifests_of
 from templater.values.layers import Layer, parse_layer
@@ -21,7 +21,6 @@ from templater.yamlio.nodes import Map, Node, origin
 from templater.yamlio.reader import read
 from templater.yamlio.shape import Field
 
-BUILTIN_PREFIX = "builtin:"
 BUILTIN_CHARTS = ("app", "toolkit", "salt")
 SCHEMA_FILE = "values.schema.json"
 

@@ -9,6 +9,8 @@ Path = tuple[str | int, ...]
 Severity = Literal["error", "warning"]
 
 TEMPLATE, DEFAULT, USER = range(3)
+BUILTIN_PREFIX = "builtin:"
+"""Starts the name of a chart or file that ships with the package."""
 
 
 class Origin(NamedTuple):
@@ -36,6 +38,9 @@ class Finding(NamedTuple):
     file: str | None = None
     line: int | None = None
     hint: str | None = None
+
+    def moved(self, at: Origin) -> "Finding":
+        return self._replace(file=at.file or None, line=at.line)
 
     def __str__(self) -> str:
         subject = " ".join(filter(None, (self.object, self.field)))

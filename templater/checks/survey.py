@@ -127,9 +127,8 @@ def _matches_nothing(selector: PodSelector, manifest: Manifest, path: Path) -> F
     hint = (
         f"compare it with the pods' labels; if they come from elsewhere, annotate `templater/ignore: {MATCHES_NOTHING}`"
     )
-    return manifest.finding(
-        "warning", MATCHES_NOTHING, path, f"no pod in the input has {describe(selector.labels)}", hint
-    )
+    message = f"no pod in the input has {describe(selector.labels)}"
+    return manifest.finding("warning", MATCHES_NOTHING, path, message, hint).moved(manifest.supplier(path))
 
 
 def conclude(surveys: Sequence[Survey], finishing: Iterable[Target] = ()) -> list[Finding]:

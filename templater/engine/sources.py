@@ -7,12 +7,12 @@ from functools import cache
 
 from templater import files
 from templater.engine.compiler import Role, Template, template
-from templater.errors import TemplaterError
+from templater.errors import BUILTIN_PREFIX, TemplaterError
 from templater.wording import suggest
 
 BUILTIN = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, "templates"))
 LIBRARIES = ("toolkit", "salt", "placement")
-LIBRARY_PREFIX = "builtin:macros"
+LIBRARY_PREFIX = f"{BUILTIN_PREFIX}macros"
 
 
 class Sources:

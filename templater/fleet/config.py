@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from templater.errors import Origin, Path, TemplaterError
+from templater.errors import BUILTIN_PREFIX, Origin, Path, TemplaterError
 from templater.fleet.placeholders import filled, filled_tree, parts
 from templater.kube.schemas import KubeVersion, kube_version
 from templater.values.flags import parse_key
@@ -122,7 +122,7 @@ class Fleet:
         chart: str | HelmChart = filled(given.chart, names)
         if given.is_helm:
             chart = self._helm_chart(str(chart), given.field, names)
-        elif not str(chart).startswith("builtin:"):
+        elif not str(chart).startswith(BUILTIN_PREFIX):
             chart = self._path(str(chart))
         return Target(
             environment,

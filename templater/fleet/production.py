@@ -7,7 +7,7 @@ from typing import NamedTuple
 from templater.checks.survey import Survey, once_per_group
 from templater.errors import Finding, TemplaterError, failed
 from templater.files import decode
-from templater.fleet.config import Fleet, HelmChart, Selection, Target
+from templater.fleet.config import Environment, Fleet, HelmChart, Selection, Target
 from templater.fleet.layout import Files, files_of, release_of
 from templater.fleet.releases import Releases
 from templater.fleet.workers import parallel_map
@@ -88,30 +88,37 @@ def produce(fleet: Fleet, selection: Selection, existing: Files, options: Option
 
     failures: dict[str, Failure] = {}
     for name, indexes in by_environment.items():
-        environment, products = fleet.environments[name], []
+        products = []
         for index in indexes:
             if isinstance(result := results[index], TemplaterError):
                 failures.setdefault(str(result), Failure(result, [])).releases.append(targets[index].folder)
             else:
                 products.append(result)
                 findings += result.findings
-        surveys = [product.survey for product in (*others[name], *products) if product.survey]
         if options.check:
-            sound = len(products) == len(indexes) and not any(failed(product.findings) for product in products)
-            whole = options.for_tree or len(indexes) == sum(
-                target.environment is environment for target in fleet.targets
-            )
-            found = releases.pipeline(environment).conclude(
-                surveys, environment.nodes if sound and whole else None, environment.at
-            )
-            # With a release missing, its pods are missing too, and selectors would be blamed for it.
-            found = [item for item in found if sound or item.rule != "placement/selector-matches-nothing"]
-            findings += [
-                item._replace(message=f"in {name}, {item.message}") if item.rule in _ABOUT_A_CLUSTER else item
-                for item in found
-            ]
+            environment = fleet.environments[name]
+            complete = len(products) == len(indexes) and not any(failed(product.findings) for product in products)
+            if not options.for_tree:
+                complete &= len(others[name]) + len(indexes) >= sum(
+                    item.environment is environment for item in fleet.targets
+                )
+            findings += _concluded(releases, environment, [*others[name], *products], complete)
     done = [result for result in results if isinstance(result, Product)]
     return Production(done, once_per_group(dict.fromkeys(findings)), list(failures.values()))
+
+
+def _concluded(
+    releases: Releases, environment: Environment, products: Sequence[Product], complete: bool
+) -> Iterator[Finding]:
+    """Where a release is missing its pods are too, and neither selectors nor the plan can be judged."""
+    surveys = [product.survey for product in products if product.survey]
+    for finding in releases.pipeline(environment).conclude(
+        surveys, environment.nodes if complete else None, environment.at
+    ):
+        if finding.rule not in _ABOUT_A_CLUSTER:
+            yield finding
+        elif complete or finding.rule != "placement/selector-matches-nothing":
+            yield finding._replace(message=f"in {environment.name}, {finding.message}")
 
 
 _ABOUT_A_CLUSTER = (

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from templater import files
-from templater.errors import Finding, Origin, Path, Severity, TemplaterError, dotted
+from templater.errors import BUILTIN_PREFIX, Finding, Origin, Path, Severity, TemplaterError, dotted
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.yamlio.convert import Copier
-from templater.yamlio.nodes import Node, kind_of, locate, origin, spell
+from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, spell
 from templater.yamlio.reader import read_file
 
 Data = dict[str, Any]
@@ -73,7 +73,14 @@ class Manifest:
         return rule in (self.annotation(IGNORE_ANNOTATION) or "").replace(",", " ").split()
 
     def origin(self, path: Path = (), *, key: bool = False) -> Origin:
-        return locate(self.tree, path, key=key) or self.at
+        """A map or list that a built-in template made is blamed on a value in it, which its user can change."""
+        at = locate(self.tree, path, key=key) or self.at
+        return self.supplier(path) if at.file.startswith(BUILTIN_PREFIX) and path and not key else at
+
+    def supplier(self, path: Path) -> Origin:
+        """The first value at or below `path` that came from the highest layer."""
+        candidates = (locate(self.tree, path) or self.at, *origins(dig(self.tree, path)))
+        return max(candidates, key=lambda at: at.rank)
 
     def finding(
         self, severity: Severity, rule: str, path: Path, message: str, hint: str | None, *, key: bool = False

@@ -4,7 +4,7 @@ A tree of these nodes behaves as plain data, so holes, macros and merges carry o
 Trees may mix them with plain values, and share subtrees: nothing changes a tree once it is built.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from templater.errors import Origin
@@ -118,6 +118,15 @@ def locate(tree: Node, path: Iterable[str | int], *, key: bool = False) -> Origi
     if parent is None or (own and not key):
         return origin(node)
     return origin(key_of(parent, name)) or origin(node) or origin(parent)
+
+
+def origins(node: Node) -> Iterator[Origin]:
+    """Where a value and everything in it were typed."""
+    if at := getattr(node, "at", None):
+        yield at
+    if isinstance(node, dict | list | tuple):
+        for item in node.values() if isinstance(node, dict) else node:
+            yield from origins(item)
 
 
 def dig(tree: Node, path: Iterable[str | int]) -> Node:

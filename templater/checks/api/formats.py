@@ -126,7 +126,7 @@ FORMATS = {
     ),
     "amount": Format(
         lambda value: (amount := parse_quantity(value)) is not None and amount >= 0,
-        "must be a quantity that is not negative",
+        "must be a quantity of 0 or more",
         "write it like 500m, 2, 128Mi or 1G",
     ),
     "percent": Format(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from templater.errors import Finding, Path
+from templater.errors import BUILTIN_PREFIX, Finding, Path
 from templater.kube.affinity import (
     HOSTNAME,
     NODE_NAME,
@@ -133,7 +133,7 @@ def rollout_deadlock(workload: Workload, terms: list[Term], replicas: int) -> Fi
             return None
         old_pod = workload.labels | {"pod-template-hash": "old"}
         if selector.covers(workload.manifest.namespace, {}) and matches(selector.labels, old_pod):
-            return workload.manifest.finding(
+            finding = workload.manifest.finding(
                 "warning",
                 "placement/rollout-deadlock",
                 (*workload.pod_path, *raw.path),
@@ -141,4 +141,6 @@ def rollout_deadlock(workload: Workload, terms: list[Term], replicas: int) -> Fi
                 f"so an update needs {replicas + 1} of them",
                 "set strategy.rollingUpdate to maxUnavailable: 1, or keep a spare one",
             )
+            built_in = (finding.file or "").startswith(BUILTIN_PREFIX)
+            return finding.moved(workload.manifest.origin(workload.replicas_path)) if built_in else finding
     return None
