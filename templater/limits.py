@@ -10,7 +10,7 @@ OUTPUT_BYTES = 64 * MIB
 
 # These two stop a runaway template long before it has any output to measure.
 RENDER_STEPS = 2_000_000
-RENDER_TEXT_BYTES = 8 * OUTPUT_BYTES
+RENDER_TEXT_BYTES = 4 * OUTPUT_BYTES
 
 PLANNED_NODES = 50_000
 PLANNED_PODS = 500_000

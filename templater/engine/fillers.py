@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from templater.engine.access import WrittenMap
-from templater.engine.budget import SMALL, spend_size
+from templater.engine.budget import SMALL, spend_size, spend_steps
 from templater.engine.strings import concatenate, to_text
 from templater.engine.undefined import defined
 from templater.errors import Origin, TemplaterError
@@ -26,7 +26,8 @@ def _as_data(value: Node, hole: Hole) -> Node:
     if isinstance(value, list | tuple):
         # A null in a values file's list is data; in a list that an expression made, it is an absent item.
         spend_size(8 * len(value))
-        return [item if type(item) in _READY else _as_data(item, hole) for item in value if item is not None]
+        spend_steps(1)
+        return Seq([item if type(item) in _READY else _as_data(item, hole) for item in value if item is not None])
     if isinstance(value, str):
         return str(value)
     hint = (

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import yaml
 
 from templater.errors import Origin, TemplaterError
+from templater.yamlio.convert import too_deep
 
 _INDENT = "check this line's indentation against the lines above"
 _HINTS = {
@@ -33,6 +34,8 @@ def syntax_error(error: yaml.YAMLError, source: str, place: Callable[[int], Orig
         hint = "remove it, or write it as an escape in double quotes"
         return TemplaterError("YAML does not allow a control character here", place(line), hint)
     problem = error.problem or "unreadable"
+    if "nesting depth" in problem:
+        return too_deep(place(error.problem_mark.line))
     lines = source.split("\n")
     mark = error.problem_mark
     if error.context_mark and (mark.line >= len(lines) - 1 or any(part in problem for part in _BLAME_CONTEXT)):

@@ -108,6 +108,14 @@ RULES = {
             }
         }
     ),
+    "nothing-to-add": each(
+        patchStrategicMerge={
+            "spec": {"containers": [{"(name)": "{{ element.name }}", "resources": {"limits": {"+(memory)": "1Mi"}}}]}
+        }
+    ),
+    "nothing-to-add-first": each(
+        patchStrategicMerge={"spec": {"containers": [{"(name)": "{{ element.name }}", "+(env)": [{"name": "Z"}]}]}}
+    ),
     "regex": each(
         patchStrategicMerge={
             "spec": {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from templater.policy.kyverno.patterns import ANCHOR, fits
 from templater.policy.kyverno.refusals import refused
-from templater.yamlio.nodes import Map, Node, Seq, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, dig, origin, text
 
 _IF, _GLOBAL, _ADD = "", "<", "+"
 _DIRECTIVE = "$patch"
@@ -105,9 +105,12 @@ def _resolve_list(patch: list[Node], current: list[Node]) -> Iterator[Node]:
             if global_failed and not fitting:
                 raise _Unmet(_GLOBAL)
             continue
-        for position, rest in fitting:
-            if isinstance(rest, dict) and isinstance(current[position], dict) and current[position].get("name"):
-                picked.append(_Picked(position, {key: value for key, value in rest.items() if key != "name"}))
+        named = [(position, rest) for position, rest in fitting if dig(current[position], ("name",))]
+        # Items that need no change are picked too, so that they keep their place among the others.
+        if any(isinstance(rest, dict) for _, rest in named):
+            for position, rest in named:
+                fields = rest.items() if isinstance(rest, dict) else ()
+                picked.append(_Picked(position, {key: value for key, value in fields if key != "name"}))
     yield from picked
 
 
