@@ -13,6 +13,7 @@ from templater.values.layers import dict_layer, read_layer
 from templater.yamlio.convert import plain
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Sequence[StrPath]
 
 
 def render(
@@ -21,8 +22,8 @@ def render(
     name: str = "release-name",
     namespace: str | None = None,
     kube_version: str | None = None,
-    policies: Sequence[StrPath] = (),
-    crds: Sequence[StrPath] = (),
+    policies: Paths = (),
+    crds: Paths = (),
     check: bool = False,
 ) -> list[dict[str, Any]]:
     """The objects of one release, as plain data that the caller owns. A layer is a values file or a dict.
@@ -49,7 +50,7 @@ def check(
     objects: Iterable[Mapping[str, Any]],
     *,
     kube_version: str | None = None,
-    crds: Sequence[StrPath] = (),
+    crds: Paths = (),
     nodes: StrPath | None = None,
 ) -> list[Finding]:
     """What the API server would refuse, and the placement mistakes that it would accept."""
@@ -57,7 +58,9 @@ def check(
     return _pipeline(kube_version, crds, ()).check(manifests, None if nodes is None else os.fspath(nodes))
 
 
-def _pipeline(version: str | None, crds: Sequence[StrPath], policies: Sequence[StrPath]) -> Pipeline:
-    return Pipeline(
-        resolve_version(version), read_crds([os.fspath(path) for path in crds]), [os.fspath(path) for path in policies]
-    )
+def _pipeline(version: str | None, crds: Paths, policies: Paths) -> Pipeline:
+    return Pipeline(resolve_version(version), read_crds(_paths(crds)), _paths(policies))
+
+
+def _paths(given: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

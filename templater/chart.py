@@ -123,10 +123,11 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
 
 
 def _refuse_subcharts(sources: Sources) -> None:
-    """Helm renders whatever lies in charts/, so passing over it would drop objects."""
+    """Helm renders whatever lies in charts/, so passing over it would drop objects. It also packs libraries there."""
     for path in sources.listing("charts"):
         full = os.path.join(sources.folder, path)
-        if not any(files.inside(full, library.folder) for library in sources.dependencies.values()):
+        packed = any(path.startswith(f"charts/{name}-") and path.endswith(".tgz") for name in sources.dependencies)
+        if not packed and not any(files.inside(full, library.folder) for library in sources.dependencies.values()):
             hint = "make it a release of its own in fleet.yaml, or name a library chart under `dependencies`"
             raise TemplaterError("subcharts are not supported", Origin(sources.shown(path)), hint)
 

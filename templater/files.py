@@ -14,11 +14,11 @@ STDIN = "-"
 
 def shown(path: str) -> str:
     """The name of an input in messages."""
-    return "<stdin>" if path == STDIN else path
+    return "<stdin>" if path == STDIN else str(path)
 
 
-def read_bytes(path: str, named_at: Origin | None = None) -> bytes:
-    """The content of a file, or of standard input for `-`. `named_at` is where the user asked for it."""
+def read_bytes(path: str) -> bytes:
+    """The content of a file, or of standard input for `-`. A path that knows its origin is blamed there."""
     try:
         with open(sys.stdin.fileno() if path == STDIN else path, "rb", buffering=0, closefd=path != STDIN) as stream:
             size = os.fstat(stream.fileno()).st_size
@@ -29,6 +29,7 @@ def read_bytes(path: str, named_at: Origin | None = None) -> bytes:
                 total += len(chunk)
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else "not a file name"
+        named_at = getattr(path, "at", None)
         message = f"cannot read {path if named_at else 'this file'}: {reason}"
         raise TemplaterError(message, named_at or Origin(shown(path)), similar_file(path)) from None
     if max(size, total) > limits.FILE_BYTES:
@@ -46,8 +47,8 @@ def decode(data: bytes, name: str) -> str:
         raise TemplaterError("this is not UTF-8 text", at, "save the file as UTF-8") from None
 
 
-def read_text(path: str, named_at: Origin | None = None) -> str:
-    return decode(read_bytes(path, named_at), shown(path))
+def read_text(path: str) -> str:
+    return decode(read_bytes(path), shown(path))
 
 
 def similar_file(path: str) -> str:

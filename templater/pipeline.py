@@ -38,10 +38,10 @@ class Surroundings(NamedTuple):
 ALONE = Surroundings()
 
 
-def read_crds(paths: Sequence[str], named_at: Origin | None = None) -> Crds:
+def read_crds(paths: Sequence[str]) -> Crds:
     crds: dict[tuple[str, str], Crd] = {}
     for path in paths:
-        if not (found := crds_in(read_manifests([path], named_at))):
+        if not (found := crds_in(read_manifests([path]))):
             hint = "give a CustomResourceDefinition of apiextensions.k8s.io/v1"
             raise TemplaterError("there is no usable CRD here", Origin(path), hint)
         crds |= found
@@ -51,15 +51,13 @@ def read_crds(paths: Sequence[str], named_at: Origin | None = None) -> Crds:
 class Pipeline:
     """The settings that all the releases of one run, or of one environment, share."""
 
-    def __init__(
-        self, kube: KubeVersion, crds: Crds | None = None, policies: Sequence[str] = (), named_at: Origin | None = None
-    ) -> None:
+    def __init__(self, kube: KubeVersion, crds: Crds | None = None, policies: Sequence[str] = ()) -> None:
         self.kube, self.crds = kube, crds or {}
         self.policies: Policies | None = None
         if policies:
             from templater.policy import policies as module
 
-            self.policies = module.Policies(policies, named_at)
+            self.policies = module.Policies(policies)
 
     @property
     def policy_warnings(self) -> list[Finding]:
@@ -112,16 +110,14 @@ class Pipeline:
 
         return survey(manifests, self.server, {**around.crds, **self.crds})
 
-    def conclude(
-        self, surveys: Sequence["Survey"], nodes: str | None = None, named_at: Origin | None = None
-    ) -> list[Finding]:
+    def conclude(self, surveys: Sequence["Survey"], nodes: str | None = None) -> list[Finding]:
         from templater.checks.survey import conclude
 
         if nodes is None:
             return conclude(surveys)
         from templater.checks.scheduling import plan_findings
 
-        plan = self._plan([manifest for part in surveys for manifest in part.readable], nodes, None, named_at)
+        plan = self._plan([manifest for part in surveys for manifest in part.readable], nodes, None)
         finishing = (target_of(outcome.manifest) for outcome in plan.outcomes if outcome.rollout == "completes")
         return [*conclude(surveys, finishing), *plan_findings(plan)]
 
@@ -142,13 +138,13 @@ class Pipeline:
             raise TemplaterError(
                 "the API server would refuse these objects, so there is nothing to plan", findings=errors
             )
-        return self._plan(readable, nodes, lose, None)
+        return self._plan(readable, nodes, lose)
 
-    def _plan(self, manifests: Sequence[Manifest], nodes: str, lose: str | None, named_at: Origin | None) -> "Plan":
+    def _plan(self, manifests: Sequence[Manifest], nodes: str, lose: str | None) -> "Plan":
         from templater.checks.scheduling import read_cluster
         from templater.plan.planner import plan
 
-        return plan(manifests, read_cluster(nodes, self.server, named_at), lose)
+        return plan(manifests, read_cluster(nodes, self.server), lose)
 
 
 def matters_to_plan(manifest: Manifest) -> bool:

@@ -20,10 +20,10 @@ _HINT = (
 )
 
 
-def read_cluster(path: str, server: Server, named_at: Origin | None = None) -> Cluster:
+def read_cluster(path: str, server: Server) -> Cluster:
     """Objects from a real cluster may be of a newer version than ours, so only their shape has to be right."""
     cluster, names = Cluster([], []), set()
-    for root, at, _ in read_file(path, named_at):
+    for root, at, _ in read_file(path):
         if isinstance(root, dict) and "kind" not in root:
             cluster.nodes.extend(sketched_nodes(Field(root, at)))
             continue

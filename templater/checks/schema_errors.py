@@ -66,6 +66,8 @@ def _wrong_type(path: Path, value: Any, types: list[str]) -> Problem:
         hint = 'quote it; in a template, write "{{ … }}" or `| strings`'
     elif isinstance(value, str) and {"integer", "number", "boolean"}.intersection(types):
         hint = f"write {wanted}, without quotes"
+    elif "string" in types and isinstance(value, dict):
+        hint = "write a string; in a --set key, a dot that is part of a name is `\\.`"
     elif "array" in types:
         hint = "write a list: start each item with `- `"
     return Problem("type", path, f"must be {wanted}, not {kind_of(value)}", hint)

@@ -101,6 +101,7 @@ def _keys(source: str, file: str) -> Reads:
             made[id(schema)] = reads = Reads()
             for part in parts(schema):
                 reads.whole |= bool(part.get("patternProperties")) or isinstance(part.get("additionalProperties"), dict)
+                reads.whole |= not str(part.get("$ref", "#")).startswith("#")  # another file may declare any key
                 properties = part.get("properties")
                 for name, child in properties.items() if isinstance(properties, dict) else ():
                     reads[name] = _anything() if name in reads else keys(child)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from templater.cli import options
-from templater.cli.console import colours, emit, emit_objects, stop_on
+from templater.cli.console import colours, emit, emit_objects, say, stop_on
 from templater.cli.fleets import stop_on_failures
 from templater.errors import Origin, TemplaterError
 
@@ -154,6 +154,8 @@ def values(
             raise click.UsageError("--schema needs a templater chart, and this is a `helm:` release")
         emit(dump_json(editor_schema(chart)))
         return
+    if not chart:
+        say("note: these are the layers that Helm gets, without its chart's defaults")
     defaults = chart.defaults if chart else Layer(Origin(fleet_file), {})
     merged = stack(defaults, layers)
     if explain is None:

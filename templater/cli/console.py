@@ -42,9 +42,10 @@ def say(text: str) -> None:
     click.echo(text, err=True, color=True)
 
 
-def say_error(error: TemplaterError) -> None:
+def say_error(error: TemplaterError, *details: str) -> None:
     place = f"{error.at}: " if error.at and error.at.file else ""
-    say(visible(place + error.message) + (f"\n  hint: {visible(error.hint)}" if error.hint else ""))
+    lines = (place + error.message, *([f"hint: {error.hint}"] if error.hint else []), *details)
+    say("\n  ".join(map(visible, lines)))
     say_findings(error.findings)
 
 

@@ -26,8 +26,7 @@ def stop_on_failures(production: "Production", strict: bool) -> None:
     if production.failures:
         say_findings(production.findings)
         for error, releases in production.failures:
-            say_error(error)
-            say(f"  in: {listed(releases, 12)}")
+            say_error(error, f"in: {listed(releases, 12)}")
         say(
             f"{counted(sum(len(failure.releases) for failure in production.failures), 'release')} could not be rendered"
         )
@@ -47,9 +46,8 @@ def _render(fleet: "Fleet", selection: "Selection", existing: "Files", *, strict
             fleet, selection, existing, Options(confirm=existing if confirm else None, progress=lambda: bar.update(1))
         )
     stop_on_failures(production, strict)
-    for product in production.products:
-        for secret in product.omitted:
-            say(f"left out: {secret}")
+    if omitted := [secret for product in production.products for secret in product.omitted]:
+        say(f"left out: {', '.join(omitted)}")
     return {path: content for product in production.products for path, content in product.files.items()}
 
 

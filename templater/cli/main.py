@@ -20,6 +20,13 @@ class _Group(click.Group):
         except KeyboardInterrupt:
             ctx.exit(130)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in ("template", "lint") and not ctx.resilient_parsing:
+            ctx.fail(f"Helm's `{args[0]}` is part of `templater render`.")
+        return super().resolve_command(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

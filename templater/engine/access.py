@@ -10,10 +10,10 @@ from jinja2.utils import Cycler, Namespace
 
 from templater.engine import strings
 from templater.engine.budget import spend_size, spend_steps
-from templater.engine.undefined import Undefined, defined
+from templater.engine.undefined import Misfit, Undefined, defined
 from templater.errors import DEFAULT, Origin, TemplaterError
 from templater.wording import suggest
-from templater.yamlio.nodes import Map, Node, Text, kind_of
+from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of
 
 Site = tuple[str | None, Origin | None]
 """The text of the expression that is being looked into, and its place."""
@@ -124,8 +124,9 @@ def method(value: Node, name: str, site: Site) -> Any:
     elif isinstance(value, list | tuple):
         methods = _LIST_METHODS
     elif isinstance(value, str | int | float):
-        methods, value = _TEXT_METHODS, strings.to_text(value)
-        spend_size(len(value))
+        methods = _TEXT_METHODS
+        if name in methods:
+            spend_size(len(value := strings.to_text(value)))
     else:
         return lookup(defined(value), (name,), site)
     if name in methods:
@@ -166,11 +167,18 @@ def contains(item: Node, container: Node) -> bool:
 
 def make_map(entries: Iterable[tuple[Node, Node]]) -> Map:
     """A map without its absent entries, whose names stay known."""
-    pairs = {strings.to_text(key): defined(value) for key, value in entries}
+    pairs = {strings.to_text(key): _without_absent_items(defined(value)) for key, value in entries}
     result = WrittenMap({key: value for key, value in pairs.items() if value is not None})
     if len(result) != len(pairs):
         result.nulled = frozenset(pairs.keys() - result.keys())
     return result
+
+
+def _without_absent_items(value: Node) -> Node:
+    if type(value) is not list:
+        return value
+    spend_steps(1)
+    return Seq([_without_absent_items(item) for item in value if item is not None])
 
 
 def add(left: Node, right: Node) -> Node:
@@ -181,7 +189,12 @@ def add(left: Node, right: Node) -> Node:
         return None if left is right is None else [*(left or ()), *(right or ())]
     if isinstance(left, tuple) and isinstance(right, tuple):
         spend_size(8 * (len(left) + len(right)))
-    return left + right
+    try:
+        return left + right
+    except TypeError:
+        odd_first = (right, left) if isinstance(left, list | None) else (left, right)
+        message = f"cannot add {kind_of(left)} and {kind_of(right)}".replace("null", "an absent value")
+        raise Misfit(message, None, "`+` adds numbers or lists, and `~` joins text", *odd_first) from None
 
 
 def multiply(left: Node, right: Node) -> Node:

@@ -135,6 +135,10 @@ class Generator(CodeGenerator):
         self._loops.add(id(node.iter))
         super().visit_For(node, frame)
 
+    def visit_With(self, node: nodes.With, frame: Frame) -> None:
+        self.newline(node)
+        super().visit_With(node, frame)
+
     def _import_common(self, node: nodes.Import | nodes.FromImport, frame: Frame) -> None:
         self._call(f"context.{'module' if isinstance(node, nodes.Import) else 'exports'}", frame, node.template)
 
@@ -155,8 +159,10 @@ class Generator(CodeGenerator):
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
         if isinstance(node.node, nodes.Getattr):
             self._call("method", frame, node.node.node, repr(node.node.attr), self._site(node.node.node))
-        else:
+        elif isinstance(node.node, nodes.Name):
             self.visit(node.node, frame)
+        else:
+            self._call("defined", frame, node.node)  # Python would print a warning about a call of a literal
         if node.args or node.kwargs or node.dyn_args or node.dyn_kwargs or forward_caller:
             self.write("(*()")  # `signature` starts each argument with a comma
             self.signature(node, frame, {"caller": "caller"} if forward_caller else None)

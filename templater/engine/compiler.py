@@ -1,6 +1,7 @@
 """From a template's text to a Python function, refusing what the language does not have."""
 
 import enum
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from templater.engine import access, filters
 from templater.engine.codegen import Generator
 from templater.engine.habits import habit_hint
 from templater.engine.lines import without_statement_lines
-from templater.engine.undefined import Undefined
+from templater.engine.undefined import GLOBAL_NAMES, Undefined
 from templater.errors import TEMPLATE, Origin, TemplaterError
 from templater.wording import suggest
 
@@ -45,7 +46,7 @@ class _Environment(Environment):
     def _tokenize(
         self, source: str, name: str | None, filename: str | None = None, state: str | None = None
     ) -> TokenStream:
-        tokens = without_statement_lines(self.lexer.tokeniter(source, name, filename, state), self._holes)
+        tokens = without_statement_lines(source, self.lexer.tokeniter(source, name, filename, state), self._holes)
         return TokenStream(self.lexer.wrap(tokens, name, filename), name, filename)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
@@ -97,17 +98,26 @@ class Template:
         return self.error("the template nests too deeply, or holds a huge number", None, "split it into macros")
 
     def _check_top_level(self) -> None:
-        constants = {"dict", "range"}
+        imported: set[str] = set()
+        constants: set[str] = set()
         for node in self.tree.body:
             if isinstance(node, nodes.Macro):
+                imported.add(node.name)
                 continue
             stray: nodes.Node | None = node
             if isinstance(node, nodes.Output):
                 stray = next((child for child in node.nodes if not _is_blank(child)), None)
             elif isinstance(node, nodes.Import | nodes.FromImport | nodes.Assign | nodes.AssignBlock):
                 names = list(node.find_all(nodes.Name))
-                constants |= {name.name for name in names if name.ctx == "store" and name.name not in _PER_RELEASE}
-                stray = next((name for name in names if name.name not in constants), None)
+                made = {name.name for name in names if name.ctx == "store"} | _imported_names(node)
+                stray = next(
+                    (name for name in names if name.ctx == "load" and name.name in _NOT_CONSTANT - constants), None
+                )
+                if not names or any(name.name in imported for name in names):
+                    # A macro may read the release, so whatever may hold one is not called here.
+                    imported |= made
+                    stray = stray or node.find(nodes.Call)
+                constants |= made
             if stray:
                 text = stray.data if isinstance(stray, nodes.TemplateData) else ""
                 raise self.error(
@@ -157,6 +167,12 @@ class Template:
                 what, known = ("filter", filters.FILTERS) if isinstance(node, nodes.Filter) else ("test", filters.TESTS)
                 if node.name not in known:
                     raise self.error(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))
+            elif (
+                isinstance(node, nodes.Const)
+                and isinstance(node.value, str)
+                and re.search("[\ud800-\udfff]", node.value)
+            ):
+                raise self.error("half of a surrogate pair is not text", node.lineno, "write the character itself")
             elif type(node) in _REFUSED:
                 message, hint = _REFUSED[type(node)]
                 raise TemplaterError(message, Origin(self.file, node.lineno, TEMPLATE), hint)
@@ -166,7 +182,13 @@ class Template:
         return next((line for line, start in reversed(self._lines) if start <= code_line), 1)
 
 
-_PER_RELEASE = ("values", "release", "chart")
+_NOT_CONSTANT = {*GLOBAL_NAMES, "namespace", "cycler", "joiner"}
+
+
+def _imported_names(node: nodes.Node) -> set[str]:
+    if isinstance(node, nodes.FromImport):
+        return {name if isinstance(name, str) else name[1] for name in node.names}
+    return {node.target} if isinstance(node, nodes.Import) else set()
 
 
 def _is_blank(node: nodes.Node) -> bool:

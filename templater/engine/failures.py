@@ -5,7 +5,8 @@ import traceback
 
 from templater.engine.compiler import Template
 from templater.engine.sources import LIBRARY_PREFIX
-from templater.errors import TEMPLATE, Origin, TemplaterError
+from templater.engine.undefined import Misfit
+from templater.errors import BUILTIN_PREFIX, TEMPLATE, Origin, TemplaterError
 
 _TYPE_NAMES = {
     "an absent value": "NoneType",
@@ -29,6 +30,10 @@ def explain(error: Exception, running: Template) -> TemplaterError:
         message, hint = _describe(error)
         return template.error(message, line, hint)
     at = error.at
+    if isinstance(error, Misfit) and error.typed_at and calls[-1][0].file.startswith(BUILTIN_PREFIX):
+        return TemplaterError(
+            error.message, error.typed_at, "compare this with the form in the chart's or macro's comments"
+        )
     if at is None or at.file.startswith(LIBRARY_PREFIX):
         return template.error(error.message, line, error.hint)
     if at.file == template.file and at.rank == TEMPLATE:
@@ -44,6 +49,8 @@ def _describe(error: Exception) -> tuple[str, str]:
     if isinstance(error, MemoryError | OverflowError):
         return "a result is too large", "check the numbers in this expression"
     message = str(error)
+    if "to unpack" in message or "cannot unpack" in message:
+        return "the loop or `set` has more or fewer names than values", "to loop over a map's pairs, write `.items()`"
     if isinstance(error, TypeError | AttributeError):
         for words, names in _TYPE_NAMES.items():
             message = re.sub(rf"""['"](?:{names})['"](?: object)?""", words, message)

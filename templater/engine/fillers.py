@@ -31,7 +31,9 @@ def _as_data(value: Node, hole: Hole) -> Node:
     if isinstance(value, str):
         return str(value)
     hint = (
-        f"call it: {hole.name}()" if callable(defined(value)) else "a hole takes a map, list, string, number or boolean"
+        f"call it: {hole.name}()"
+        if callable(defined(value, hole.at))
+        else "a hole takes a map, list, string, number or boolean"
     )
     raise TemplaterError(f"{hole.name} is not data", hole.at, hint)
 
@@ -125,7 +127,7 @@ class Planner:
             if len(result) > SMALL:
                 spend_size(8 * len(result))
             if absent:
-                result.nulled = frozenset(absent)
+                result.nulled = result.nulled.union(absent)
             return result
 
         return fill_map

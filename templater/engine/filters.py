@@ -4,6 +4,7 @@ import base64
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -19,9 +20,9 @@ from templater.engine.undefined import Undefined, defined
 from templater.engine.version import Version
 from templater.errors import TEMPLATE, Origin, TemplaterError
 from templater.values.merge import drop_nulls, merge
-from templater.wording import nearest
+from templater.wording import misspelt, nearest
 from templater.yamlio.convert import Copier
-from templater.yamlio.nodes import Node, is_boolean, kind_of, origin, text
+from templater.yamlio.nodes import Map, Node, is_boolean, kind_of, origin, text
 from templater.yamlio.reader import parse
 from templater.yamlio.writer import dump
 
@@ -79,8 +80,17 @@ def _merge(*maps: Node) -> Node:
 
 def _with_nulls(node: dict[str, Node]) -> dict[str, Node]:
     spend_steps(1)
-    children = {key: _with_nulls(value) if isinstance(value, dict) else value for key, value in node.items()}
-    return children | dict.fromkeys(sorted(node.nulled if isinstance(node, access.WrittenMap) else ()))
+    result = _like(node, {key: _with_nulls(item) if isinstance(item, dict) else item for key, item in node.items()})
+    if isinstance(node, access.WrittenMap):
+        result.update(dict.fromkeys(sorted(node.nulled)))
+    return result
+
+
+def _like(original: dict[str, Node], entries: dict[str, Node]) -> Map:
+    result = Map(entries)
+    if isinstance(original, Map):
+        result.at, result.nulled = original.at, original.nulled
+    return result
 
 
 def _users_origin(value: Node) -> Origin | None:
@@ -93,7 +103,7 @@ def _strings(value: Node) -> Node:
         spend_steps(1)
         spend_size(8 * len(value))
     if isinstance(value, dict):
-        return {key: _strings(item) for key, item in value.items() if item is not None}
+        return _like(value, {key: _strings(item) for key, item in value.items() if item is not None})
     if isinstance(value, list | tuple):
         return [_strings(item) for item in value if item is not None]
     return None if value is None else to_text(value)
@@ -101,17 +111,23 @@ def _strings(value: Node) -> Node:
 
 def _regex_replace(value: str, pattern: str, replacement: Node) -> str:
     # RE2 is what Helm uses, and no pattern can make it hang.
-    from templater.regex import compile_regex
+    from templater.regex import group, replace_all
 
-    replacement = to_text(replacement)
+    template = to_text(replacement)
 
     def expand(match: Any) -> str:
-        result = str(match.expand(replacement))
+        def piece(escape: re.Match[str]) -> str:
+            name = escape[1] or escape[2]
+            if (found := group(match, name) if name else {"n": "\n", "t": "\t", "\\": "\\"}[escape[3]]) is None:
+                raise TemplaterError(f"the pattern has no group {name}", hint="write \\\\ for a backslash")
+            return found
+
+        result = re.sub(r"\\(?:([0-9]{1,2})|g<(\w+)>|([nt\\]))", piece, template)
         spend_steps(1)
         spend_size(len(result))
         return result
 
-    return str(compile_regex(to_text(pattern)).sub(expand, value))
+    return replace_all(to_text(pattern), value, expand)
 
 
 @pass_environment
@@ -255,24 +271,44 @@ def _same(value: Node, other: Node) -> bool:
     return bool(value) == bool(other) if is_boolean(value) and is_boolean(other) else value is other
 
 
-TESTS: dict[str, Function] = {
+_TESTS: dict[str, Function] = {
     **{name: test for name, test in _JINJA_TESTS.items() if name != "escaped"},
     "boolean": is_boolean,
-    "defined": lambda value: not _is_missing(value),
-    "false": lambda value: _same(defined(value), False),
+    "false": lambda value: _same(value, False),
     "in": access.contains,
     "integer": lambda value: isinstance(value, int) and not is_boolean(value),
     "list": lambda value: isinstance(value, list | tuple),
-    "none": lambda value: defined(value) is None,
+    "none": lambda value: value is None,
     "number": lambda value: isinstance(value, int | float) and not is_boolean(value),
     "sameas": _same,
-    "true": lambda value: _same(defined(value), True),
+    "true": lambda value: _same(value, True),
+}
+
+
+def _strict(test: Function) -> Function:
+    index = _subject_index(test)
+
+    @functools.wraps(test)
+    def apply(*args: Any) -> Any:
+        defined(args[index])
+        return test(*args)
+
+    return apply
+
+
+TESTS: dict[str, Function] = {
+    **{name: _strict(test) for name, test in _TESTS.items()},
+    "defined": lambda value: not _is_missing(value),
     "undefined": _is_missing,
 }
 
 
 def _fail(message: Node, at: Node = None, hint: Node = None) -> None:
     raise TemplaterError(to_text(message), _users_origin(at), None if hint is None else to_text(hint))
+
+
+def _nearest(name: Node, choices: Node, typo: bool = False) -> str | None:
+    return (misspelt if typo else nearest)(to_text(name), map(to_text, choices or ()))
 
 
 def _range(*args: int) -> list[int]:
@@ -287,6 +323,6 @@ FUNCTIONS: dict[str, Function] = {
     "fail": _fail,
     "joiner": Joiner,
     "namespace": Namespace,
-    "nearest": lambda name, choices: nearest(to_text(name), map(to_text, choices or ())),
+    "nearest": _nearest,
     "range": _range,
 }

@@ -9,19 +9,22 @@ from itertools import pairwise
 RawToken = tuple[int, str, str]
 """Line, type and text, as Jinja's lexer yields them."""
 
-_SILENT = frozenset(("block_begin", "comment_begin", "raw_begin", "raw_end"))
-_HOLE_OPENERS, _HOLE_CLOSERS = ("call", "filter"), ("endcall", "endfilter")
+_BEGINS = ("block_begin", "comment_begin", "raw_begin", "raw_end")
+_ENDS = ("block_end", "comment_end", "raw_begin", "raw_end")
+_CUT = "cut"
+"""The type of the white space that a dash in a statement or comment removes."""
 
 
-def without_statement_lines(tokens: Iterable[RawToken], holes: bool) -> list[RawToken]:
-    """With `holes`, a call or filter block is one hole, which keeps the block's indentation and last newline."""
+def without_statement_lines(source: str, tokens: Iterable[RawToken], holes: bool) -> list[RawToken]:
+    """With `holes`, a block whose result is one hole keeps its indentation and its last newline."""
+    kept = list(tokens)
+    if any(dash in source for dash in ("{%-", "-%}", "{#-", "-#}")):
+        kept = _with_needless_dashes_undone(list(_with_cuts(source, kept)))
     result: list[RawToken] = []
-    for line in _lines(tokens):
+    open_blocks: list[bool] = []
+    for line in _lines(kept):
+        opens, closes = _hole_blocks(line, open_blocks) if holes else (False, False)
         if _is_silent(line):
-            kinds = [token for token in line if token[1] != "whitespace"]
-            words = [after[2] for before, after in pairwise(kinds) if before[1] == "block_begin"]
-            opens = holes and any(word in _HOLE_OPENERS for word in words)
-            closes = holes and any(word in _HOLE_CLOSERS for word in words)
             last = len(line) - 1
             line = [t for i, t in enumerate(line) if t[1] != "data" or (opens and i == 0) or (closes and i == last)]
         for token in line:
@@ -30,6 +33,21 @@ def without_statement_lines(tokens: Iterable[RawToken], holes: bool) -> list[Raw
             else:
                 result.append(token)
     return result
+
+
+def _hole_blocks(line: list[RawToken], open_blocks: list[bool]) -> tuple[bool, bool]:
+    """Whether the line opens, and whether it closes, a call block, a filter block or a recursive loop."""
+    opens = closes = False
+    word = ""
+    for before, token in pairwise(token for token in line if token[1] != "whitespace"):
+        if before[1] == "block_begin":
+            word = token[2]
+        elif token[1] == "block_end" and word in ("call", "filter", "for"):
+            open_blocks.append(word != "for" or before[2] == "recursive")
+            opens |= open_blocks[-1]
+        elif token[1] == "block_end" and word in ("endcall", "endfilter", "endfor") and open_blocks:
+            closes |= open_blocks.pop()
+    return opens, closes
 
 
 def _lines(tokens: Iterable[RawToken]) -> Iterator[list[RawToken]]:
@@ -50,4 +68,37 @@ def _lines(tokens: Iterable[RawToken]) -> Iterator[list[RawToken]]:
 def _is_silent(line: list[RawToken]) -> bool:
     kinds = {token[1] for token in line}
     blank = not any(kind == "data" and value.strip(" \t\n") for _, kind, value in line)
-    return blank and "variable_begin" not in kinds and not kinds.isdisjoint(_SILENT)
+    return blank and "variable_begin" not in kinds and not kinds.isdisjoint(_BEGINS)
+
+
+def _with_cuts(source: str, tokens: list[RawToken]) -> Iterator[RawToken]:
+    """The lexer drops what `{%-` removes, and leaves what `-%}` removes at the end of its token."""
+    position = 0
+    for number, kind, value in tokens:
+        start = source.find(value, position)
+        if kind in _BEGINS and (before := source[position:start]):
+            yield number - before.count("\n"), _CUT, before
+        position = start + len(value)
+        tag = value.rstrip() if kind in _ENDS else value
+        yield number, kind, tag
+        if tag != value:
+            yield number + tag.count("\n"), _CUT, value[len(tag) :]
+
+
+def _with_needless_dashes_undone(tokens: list[RawToken]) -> list[RawToken]:
+    """A statement on a line of its own vanishes anyway, and its dash would take a second newline with it.
+
+    Text with a dash on both sides is meant to be joined up, and stays so.
+    """
+    as_typed = [(number, "data" if kind == _CUT else kind, value) for number, kind, value in tokens]
+    alone = {token[0] for line in _lines(as_typed) if _is_silent(line) for token in line}
+    undone: set[int] = set()
+    start = 0
+    for end in [*(index for index, token in enumerate(tokens) if token[1] in _BEGINS), len(tokens)]:
+        start = max((index + 1 for index in range(start, end) if tokens[index][1] in _ENDS), default=start)
+        cuts = [index for index in range(start, end) if tokens[index][1] == _CUT]
+        tags = [index - 1 if index == start and start else index + 1 for index in cuts]
+        if len(cuts) == 1 and tags[0] < len(tokens) and tokens[tags[0]][0] in alone:
+            undone.add(cuts[0])
+        start = end
+    return [token for index, token in enumerate(as_typed) if tokens[index][1] != _CUT or index in undone]

@@ -12,6 +12,7 @@ from templater.engine.renderer import file_owner
 from templater.engine.sources import LIBRARIES, Sources, library_macros, library_sources
 from templater.errors import TemplaterError
 
+_NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
 
 
@@ -57,8 +58,8 @@ def _reached(chart: Sources, sources: Sources, uses: _Uses) -> Iterator[tuple[So
         imports += [(library_sources(), path) for key, path in library_macros(library).items() if name in (key, None)]
     texts = [file_owner(chart, sources, path) for path in uses.texts if path]
     if None in uses.texts:
-        texts += [(owner, path) for owner in (chart, sources) for path in owner.listing("files")]
-        texts += [(owner, path) for owner in (chart, sources) for path in owner.listing("") if path.endswith(".j2")]
+        paths = [(owner, path) for owner in {chart: None, sources: None} for path in owner.listing("")]
+        texts += [(owner, path) for owner, path in paths if not path.startswith(_NEVER_TEXTS)]
     for index, (owner, path) in enumerate(imports + texts):
         try:
             yield owner.imported(path) if index < len(imports) else (owner, owner.template(path, Role.TEXT))
@@ -69,7 +70,7 @@ def _reached(chart: Sources, sources: Sources, uses: _Uses) -> Iterator[tuple[So
 @lru_cache(maxsize=4096)
 def _uses(template: Template) -> _Uses:
     uses = _Uses([], [], [], [])
-    done: set[int] = set()
+    done = set(map(id, _shadowed(template)))
     tested: set[int] = set()
     for node in template.nodes:
         if isinstance(node, nodes.If | nodes.CondExpr):
@@ -97,6 +98,15 @@ def _uses(template: Template) -> _Uses:
                     uses.macros.append((root.name, steps[0] if steps else None))
                     done.add(id(root))
     return uses
+
+
+def _shadowed(template: Template) -> Iterator[nodes.Name]:
+    """The uses of a loop variable or parameter that is itself named `values`."""
+    for node in template.nodes:
+        if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock):
+            bound = [node.target, *node.target.find_all(nodes.Name)] if isinstance(node, nodes.For) else node.args
+            if any(getattr(name, "name", None) == "values" for name in bound):
+                yield from (name for part in node.body for name in part.find_all(nodes.Name) if name.name == "values")
 
 
 def _asked(node: nodes.Node) -> tuple[nodes.Node | None, tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """Runs a chart's templates for one release after another."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from types import SimpleNamespace
 from typing import Any
 
@@ -74,6 +75,9 @@ class Renderer:
         owner, path = self._find(sources, to_text(path))
         return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
 
+    def files(self, pattern: Node) -> list[str]:
+        return [path for path in self._sources.listing("") if fnmatchcase(path, to_text(pattern))]
+
     def text(self, sources: Sources, path: Node, names: Mapping[str, Node]) -> Any:
         owner, path = self._find(sources, to_text(path))
         return next(owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names})))
@@ -105,6 +109,8 @@ class _Context(Context):
             return self.parent[key]
         if key == "file":
             return lambda path: self._renderer.file(self._sources, path)
+        if key == "files":
+            return self._renderer.files
         if key == "text":
             return lambda path, /, **names: self._renderer.text(self._sources, path, names)
         return super().resolve_or_missing(key)

@@ -43,8 +43,11 @@ class Sources:
             if "\0" in path or not files.inside(full, self._real):
                 raise TemplaterError(f"{self.shown(path)} is outside the chart", hint="copy the file into the chart")
             if not os.path.isfile(full):
-                hint = suggest(path, self.listing(posixpath.dirname(path)) or self.listing("files"))
-                raise TemplaterError(f"{self.shown(path)} does not exist", hint=hint or "a path starts at the chart")
+                found = self.listing(posixpath.dirname(path)) or self.listing("files")
+                hint = suggest(path.removeprefix("templates/"), [name.removeprefix("templates/") for name in found])
+                raise TemplaterError(
+                    f"{self.shown(path)} is not a file of the chart", hint=hint or "a path starts at the chart"
+                )
             self._texts[path] = files.decode(files.read_bytes(full), self.shown(path)).replace("\r\n", "\n")
         return self._texts[path]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from templater.engine.budget import SMALL, spend_size
-from templater.engine.undefined import defined
+from templater.engine.undefined import Misfit, defined
 from templater.errors import Origin, TemplaterError
-from templater.yamlio.nodes import Flag, Node, Text, kind_of, spell, text
+from templater.yamlio.nodes import Flag, Node, Spelled, Text, kind_of, spell, text
 
 
 def to_text(value: Node, name: str = "the value", at: Origin | None = None) -> str:
@@ -17,12 +17,12 @@ def to_text(value: Node, name: str = "the value", at: Origin | None = None) -> s
         return value
     if isinstance(value, int | float):
         return text(spell(value), getattr(value, "at", None))
-    if defined(value) is None:
+    if defined(value, at) is None:
         raise TemplaterError(f"{name} is absent, so it cannot be part of a string", at, "set it, or use `| default(…)`")
     hint = "give it a hole of its own, splice it with `<<:`, or use to_json, to_yaml or join"
     if callable(value):
         hint = f"call it: {name}()"
-    raise TemplaterError(f"{name} is {kind_of(value)}, so it cannot be part of a string", at, hint)
+    raise Misfit(f"{name} is {kind_of(value)}, so it cannot be part of a string", at, hint, value)
 
 
 def concatenate(parts: Sequence[str], at: Origin | None = None) -> str:
@@ -92,7 +92,8 @@ class _Formatter(string.Formatter):
 
     def format_field(self, value: Any, format_spec: str) -> Any:
         _spend_widths(format_spec)
-        return format(value, format_spec)
+        as_number = re.search(r"[bcdeEfFgGnoxX%]$|^[-+ #0]|[,_]", format_spec)
+        return format(value if as_number or not isinstance(value, Spelled) else str(value), format_spec)
 
 
 def brace_format(pattern: str, *args: Node, **kwargs: Node) -> str:

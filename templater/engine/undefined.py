@@ -6,9 +6,29 @@ import jinja2
 
 from templater.errors import USER, Origin, TemplaterError
 from templater.wording import nearest, suggest
-from templater.yamlio.nodes import kind_of
+from templater.yamlio.nodes import kind_of, origin
 
-GLOBAL_NAMES = ("values", "release", "chart", "toolkit", "salt", "placement", "fail", "nearest", "file", "text")
+GLOBAL_NAMES = (
+    "values",
+    "release",
+    "chart",
+    "toolkit",
+    "salt",
+    "placement",
+    "fail",
+    "nearest",
+    "file",
+    "files",
+    "text",
+)
+
+
+class Misfit(TemplaterError):
+    """A template cannot use a value. Which of the two is at fault depends on whose template it is."""
+
+    def __init__(self, message: str, at: Origin | None, hint: str | None, *values: Any) -> None:
+        super().__init__(message, at, hint)
+        self.typed_at = next((place for place in map(origin, values) if place and place.rank == USER), None)
 
 
 class Undefined(jinja2.Undefined):
@@ -26,7 +46,7 @@ class Undefined(jinja2.Undefined):
             raise TemplaterError(self._undefined_hint, self._at, "check the call against the macro's definition")
         if parent is jinja2.utils.missing:
             match = nearest(name, GLOBAL_NAMES)
-            hint = f"did you mean {match}?" if match else f"a value is read as values.{name}"
+            hint = f"did you mean {match}?" if match else f"a value is values.{name}; an imported macro is ALIAS.{name}"
             raise TemplaterError(f"{name} is not defined", self._at, hint)
         if (
             (typed := getattr(parent, "at", None))
@@ -38,13 +58,17 @@ class Undefined(jinja2.Undefined):
             raise TemplaterError(message, typed, f"write its keys below it; the template reads {name}")
         known = [*parent, *sorted(getattr(parent, "nulled", ()))] if isinstance(parent, dict) else []
         prefix = f"{self._owner}." if self._owner else ""
-        if match := nearest(name, known):
+        if name in ("items", "keys", "values") and isinstance(parent, dict):
+            hint = f"without brackets this is a key; the method is {prefix}{name}()"
+        elif dashed := next((key for key in known if key.startswith(f"{name}-")), None):
+            hint = f'write {self._owner or "map"}["{dashed}"]'
+        elif match := nearest(name, known):
             hint = f"did you mean {prefix}{match}?"
         elif prefix.startswith("values.") and isinstance(parent, dict):
             hint = "declare it in the chart's values.yaml, or ask with `| default(…)`"
         else:
-            hint = suggest(name, known) or "ask with `| default(…)` or `is defined`"
-        raise TemplaterError(f"{prefix}{name} is not defined", self._at, hint)
+            hint = "; ".join(filter(None, (suggest(name, known), "ask for an optional key with `.get()`")))
+        raise Misfit(f"{prefix}{name} is not defined", self._at, hint, parent)
 
 
 for _method in (
@@ -54,7 +78,8 @@ for _method in (
     setattr(Undefined, f"__{_method}__", Undefined._fail_with_undefined_error)
 
 
-def defined(value: Any) -> Any:
+def defined(value: Any, used_at: Origin | None = None) -> Any:
     if type(value) is Undefined:
+        value._at = value._at or used_at
         value._fail_with_undefined_error()
     return value

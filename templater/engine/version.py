@@ -35,4 +35,6 @@ class Version:
 
 
 def _key(value: object) -> tuple[tuple[int, ...], bool, tuple[str, ...]]:
+    if type(value) is float:
+        raise TemplaterError("a version cannot be compared with a number, as 1.30 would be 1.3", hint="quote it")
     return (value if isinstance(value, Version) else Version(to_text(value))).key

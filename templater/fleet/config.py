@@ -26,7 +26,6 @@ class Environment(NamedTuple):
     api_versions: list[str]
     nodes: str | None
     policies: list[str]
-    at: Origin
 
 
 class HelmChart(NamedTuple):
@@ -67,13 +66,13 @@ class Fleet:
             "output", "layers", "crds", "environments", "releases"
         )
         self.output = self._path(root["output"].text("rendered") or ".")
-        self.crds, self.crds_at = [self._path(name) for name in root["crds"].texts()], root["crds"].at
+        self.crds = [self._path(name) for name in root["crds"].texts()]
         self.patterns: dict[str, None] = {}
         """The layers that hold a placeholder, as typed."""
         self._layers: dict[str, str | None] = {}
         self.environments = {name: self._environment(name, field) for name, field in _named(root["environments"])}
         self._names = {
-            name: {"environment": name, **Field(item.vars, item.at).text_map()}
+            name: {"environment": name, **Field(item.vars, root.at, ("environments", name, "vars")).text_map()}
             for name, item in self.environments.items()
         }
         shared = root["layers"].texts()
@@ -81,7 +80,7 @@ class Fleet:
         self.targets = [target for targets in self.releases.values() for target in targets]
 
     def _path(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.folder, name))
+        return text(os.path.normpath(os.path.join(self.folder, name)), origin(name))
 
     def _environment(self, name: str, field: Field) -> Environment:
         field.only("vars", "kubeVersion", "apiVersions", "nodes", "policies")
@@ -95,7 +94,6 @@ class Fleet:
             field["apiVersions"].texts(),
             self._path(field["nodes"].text()) if field["nodes"] else None,
             [self._path(path) for path in field["policies"].texts()],
-            field.at,
         )
 
     def _targets(self, release: str, field: Field, shared_layers: list[str]) -> Iterator[Target]:

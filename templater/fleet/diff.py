@@ -54,7 +54,7 @@ def diff_manifests(
 
 def diff_paths(old: str, new: str) -> Iterator[ObjectChange]:
     """An empty folder is a fair side of a comparison, but an empty file or pipe is a command that failed."""
-    before, after = (read_manifests([path], may_be_empty=os.path.isdir(path)) for path in (old, new))
+    before, after = (read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new))
     return diff_manifests(before, after)
 
 

@@ -7,13 +7,12 @@ from templater.errors import Origin
 from templater.fleet.layout import Files, ours
 from templater.fleet.programs import run
 
-_AT = Origin("--base")
 _HINT = "name a commit of this repository; in CI, fetch it first (actions/checkout needs `fetch-depth: 0`)"
 
 
 def files_at(reference: str, fleet_folder: str, output: str) -> Files:
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
-        return run(["git", *arguments], _AT, _HINT, stdin=stdin, cwd=fleet_folder or None)
+        return run(["git", *arguments], Origin(f"--base {reference}"), _HINT, stdin=stdin, cwd=fleet_folder or None)
 
     commit = git("rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}").decode().strip()
     folder = os.path.relpath(output, fleet_folder or ".")

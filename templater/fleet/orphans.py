@@ -7,7 +7,7 @@ import re
 from templater.errors import Finding, Origin, TemplaterError
 from templater.fleet.config import Fleet
 from templater.fleet.placeholders import parts
-from templater.wording import nearest
+from templater.wording import misspelt, nearest
 
 _EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")
 
@@ -21,7 +21,7 @@ def refuse_orphans(fleet: Fleet) -> None:
     for pattern in fleet.patterns:
         wild = "*".join(map(glob.escape, parts(pattern)[::2]))
         search = os.path.normpath(os.path.join(glob.escape(fleet.folder), _EXTENSION.sub(".*", wild)))
-        for path in sorted(glob.glob(search)):
+        for path in sorted(glob.glob(_with_folders_as_spelt(search))):
             if (
                 path not in loaded
                 and _is_values_file(path)
@@ -30,9 +30,19 @@ def refuse_orphans(fleet: Fleet) -> None:
                 found.setdefault(path, pattern)
     if found:
         findings = [_finding(fleet, path, pattern) for path, pattern in found.items()]
-        raise TemplaterError(
-            "a values file fits a layer's pattern, but no release loads it", Origin(fleet.file), findings=findings
-        )
+        raise TemplaterError("its layers leave values files out", Origin(fleet.file), findings=findings)
+
+
+def _with_folders_as_spelt(search: str) -> str:
+    """A pattern with a slip in a folder's name finds no file, and so would silently drop its whole layer."""
+    steps = search.split(os.sep)
+    for depth, step in enumerate(steps[:-1]):
+        parent = os.sep.join(steps[:depth]) or (os.sep if depth else ".")
+        if "*" in step or not os.path.isdir(parent):
+            break
+        if step and not os.path.exists(os.path.join(parent, step)):
+            steps[depth] = misspelt(step, sorted(os.listdir(parent))) or step
+    return os.sep.join(steps)
 
 
 def _is_values_file(path: str) -> bool:
@@ -48,13 +58,13 @@ def _finding(fleet: Fleet, path: str, pattern: str) -> Finding:
         *(str(value) for item in fleet.environments.values() for value in item.vars.values()),
     ]
     match = stem if stem in names else nearest(stem, names)
-    hint = "correct its name or its folder's, or remove it"
+    hint = "correct its path or the layer's, or remove it"
     if match and (match, extension) != (stem, its_extension):
         hint = f"did you mean {match}{extension}?"
     return Finding(
         "error",
         "fleet/orphan-values",
-        f"it fits the layer {pattern}, but no release loads it",
+        f"this looks like a file of the layer {pattern}, but no release loads it",
         None,
         None,
         path,

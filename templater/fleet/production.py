@@ -112,9 +112,7 @@ def _concluded(
 ) -> Iterator[Finding]:
     """Where a release is missing its pods are too, and neither selectors nor the plan can be judged."""
     surveys = [product.survey for product in products if product.survey]
-    for finding in releases.pipeline(environment).conclude(
-        surveys, environment.nodes if complete else None, environment.at
-    ):
+    for finding in releases.pipeline(environment).conclude(surveys, environment.nodes if complete else None):
         if finding.rule not in _ABOUT_A_CLUSTER:
             yield finding
         elif complete or finding.rule != "placement/selector-matches-nothing":

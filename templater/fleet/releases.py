@@ -14,7 +14,7 @@ class Releases:
     """Loads each chart, layer and policy once, however many releases use it."""
 
     def __init__(self, fleet: Fleet, *, judges_shared_layers: bool) -> None:
-        self._crds = read_crds(fleet.crds, fleet.crds_at)
+        self._crds = read_crds(fleet.crds)
         self._charts: dict[str, Chart] = {}
         self._pipelines: dict[str, Pipeline] = {}
         self._read_layer = lru_cache(maxsize=256)(read_layer)
@@ -24,13 +24,11 @@ class Releases:
         for target in fleet.targets:
             for path in target.layers:
                 self._loaders.setdefault(path, []).append(target)
-        self._shared: dict[str, bool] = {}
+        self._verdicts: dict[str, list[Finding]] = {}
 
     def pipeline(self, environment: Environment) -> Pipeline:
         if environment.name not in self._pipelines:
-            self._pipelines[environment.name] = Pipeline(
-                environment.kube, self._crds, environment.policies, environment.at
-            )
+            self._pipelines[environment.name] = Pipeline(environment.kube, self._crds, environment.policies)
         return self._pipelines[environment.name]
 
     def chart(self, reference: str, at: Origin) -> Chart:
@@ -57,16 +55,13 @@ class Releases:
     def _unknown_keys(self, target: Target, chart: Chart) -> list[Finding]:
         findings = judge_keys(target.settings, chart)
         for path in target.layers:
-            loaders = self._loaders[path]
-            if path not in self._shared:
-                self._shared[path] = any(
-                    (other.release, other.chart) != (target.release, target.chart) for other in loaders
+            if path not in self._verdicts:
+                loaders = self._loaders[path]
+                shared = any((other.release, other.chart) != (target.release, target.chart) for other in loaders)
+                self._verdicts[path] = (
+                    self._judged_for_all(path, loaders) if self._judges_shared_layers or not shared else []
                 )
-            if self._judges_shared_layers:
-                if loaders[0] is target:
-                    findings += self._judged_for_all(path, loaders)
-            elif not self._shared[path]:
-                findings += judge_keys([self._read_layer(path)], chart)
+            findings += self._verdicts[path]
         return findings
 
     def _judged_for_all(self, path: str, loaders: list[Target]) -> list[Finding]:

@@ -126,10 +126,8 @@ def input_files(paths: Iterable[str]) -> list[str]:
     return list(found.values())
 
 
-def read_manifests(
-    paths: Sequence[str], named_at: Origin | None = None, *, may_be_empty: bool = False
-) -> list[Manifest]:
-    documents = ((root, at) for path in input_files(paths) for root, at, _ in read_file(path, named_at))
+def read_manifests(paths: Sequence[str], *, may_be_empty: bool = False, repeats: bool = False) -> list[Manifest]:
+    documents = ((root, at) for path in input_files(paths) for root, at, _ in read_file(path, repeats=repeats))
     manifests = list(manifests_of(documents))
     if paths and not manifests and not may_be_empty:
         at = Origin(", ".join(map(files.shown, paths)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from templater.errors import Finding, Origin, TemplaterError
+from templater.errors import Finding, TemplaterError
 from templater.kube.manifest import Manifest, read_manifests
 from templater.kube.selectors import Labels
 from templater.kube.workloads import namespace_labels, target_of
@@ -17,14 +17,14 @@ _BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
 
 
 class Policies:
-    def __init__(self, paths: Sequence[str], named_at: Origin | None = None) -> None:
+    def __init__(self, paths: Sequence[str]) -> None:
         self._all: list[KyvernoPolicy | PlacementPolicy] = []
         self._placements: dict[str, PlacementPolicy] = {}
         self.warnings: list[Finding] = []
         self.reads_namespaces = False
         for path in paths:
-            for manifest in read_manifests([path], named_at):
-                if manifest.group not in _BYSTANDERS:
+            for manifest in read_manifests([path]):
+                if manifest.group not in _BYSTANDERS and not manifest.at.file.endswith("kustomization.yaml"):
                     self._add(manifest)
 
     def _add(self, manifest: Manifest) -> None:

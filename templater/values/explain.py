@@ -44,21 +44,22 @@ def _walk(node: dict[str, Node], settings: list[Setting], path: Path) -> Iterato
     by_key: dict[str, list[Setting]] = {}
     for tree, at in settings:
         for key, value in tree.items() if isinstance(tree, dict) else ():
-            by_key.setdefault(key, []).append(Setting(value, origin(key) or at))
+            by_key.setdefault(key, []).append(Setting(value, _place(key, value) or at))
     for key in (*node, *sorted(getattr(node, "nulled", ()))):
         value = node.get(key)
         if isinstance(value, dict) and (value or getattr(value, "nulled", None)):
             yield from _walk(value, by_key[key], (*path, key))
         else:
             # The latest layer is not always the winner: a map over a null brings the defaults back.
-            ordered = sorted(by_key[key], key=lambda setting: setting.value is not value and not _is_collection(value))
+            ordered = sorted(by_key[key], key=lambda setting: setting.value is not value)
             # A null in the chart's defaults only declares its key.
             settings_shown = [item for item in ordered if item.value is not None or item.at.rank != DEFAULT]
             yield Leaf((*path, key), value, settings_shown or ordered)
 
 
-def _is_collection(value: Node) -> bool:
-    return isinstance(value, dict | list)
+def _place(key: str, value: Node) -> Origin | None:
+    """A later document of a file keeps the first one's key, and an alias its anchor's value, so the later line wins."""
+    return max(filter(None, (origin(key), getattr(value, "at", None))), key=lambda at: at.line or 0, default=None)
 
 
 def as_json(found: Sequence[Leaf]) -> dict[str, Any]:

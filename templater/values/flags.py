@@ -9,7 +9,7 @@ from templater import files, limits
 from templater.errors import Origin, Path, TemplaterError, dotted
 from templater.values.layers import Layer, assignment, dict_layer, read_layer
 from templater.yamlio.convert import located, too_deep
-from templater.yamlio.nodes import Node
+from templater.yamlio.nodes import Node, text
 
 FLAGS = ("--set-json", "--set", "--set-string", "--set-file", "--set-literal")
 """From lowest to highest precedence."""
@@ -65,7 +65,7 @@ def _typed(value: str) -> Node:
 _CONVERTERS: dict[str, Callable[[str], Node]] = {
     "--set": _typed,
     "--set-string": str,
-    "--set-file": lambda path: files.read_text(path, Origin("--set-file")),
+    "--set-file": lambda path: files.read_text(text(path, Origin("--set-file"))),
 }
 
 

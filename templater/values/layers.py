@@ -51,8 +51,8 @@ def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
     return Layer(Origin(name), merge(document.root for document in documents), aliased)
 
 
-def read_layer(path: str, named_at: Origin | None = None) -> Layer:
-    return parse_layer(files.read_text(path, named_at), files.shown(path))
+def read_layer(path: str) -> Layer:
+    return parse_layer(files.read_text(path), files.shown(path))
 
 
 def dict_layer(values: Mapping[str, Any], at: Origin) -> Layer:

@@ -8,11 +8,15 @@ from deepmerge.strategy.core import StrategyCallable
 
 from templater.yamlio.nodes import Map, Node
 
+_NO_NAMES = Map.nulled
+
 
 def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
     # deepmerge's own strategy writes into `base`, but layers are shared between releases.
     merged = Map(base)
     merged.at = getattr(later, "at", None)
+    if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
+        merged.nulled = nulled
     for key, value in later.items():
         if isinstance(value, dict) and isinstance(earlier := base.get(key), dict):
             value = merger.value_strategy(path, earlier, value)
@@ -44,5 +48,5 @@ def drop_nulls(tree: dict[str, Node]) -> dict[str, Node]:
         return tree
     result = Map((key, value) for key, value in (tree | changes).items() if value is not None)
     result.at = getattr(tree, "at", None)
-    result.nulled = frozenset(key for key, value in changes.items() if value is None)
+    result.nulled = getattr(tree, "nulled", _NO_NAMES) | {key for key, value in changes.items() if value is None}
     return result

@@ -35,7 +35,7 @@ class Copier:
             result = {}
             for key, value in node.items():
                 name = key.exact if type(key) is Text else str(key)
-                if type(value) is Text:
+                if type(value) is Text and "\n" not in value:
                     result[name] = value.exact
                     size += len(name) + len(value)
                 else:
@@ -45,7 +45,7 @@ class Copier:
             size = len(node) * (2 * depth + 1)
             result = [self.copy(item, depth + 1) for item in node] if depth <= limits.DEPTH else []
         else:
-            return self._scalar(node)
+            return self._scalar(node, depth)
         self.size += size
         if depth > limits.DEPTH:
             raise too_deep(origin(node) if isinstance(node, dict) else None)
@@ -53,9 +53,9 @@ class Copier:
             raise too_large(limit=int(self.limit))
         return result
 
-    def _scalar(self, node: Node) -> Any:
+    def _scalar(self, node: Node, depth: int) -> Any:
         if isinstance(node, str):
-            self.size += len(node)
+            self.size += len(node) + node.count("\n") * 2 * depth
             return str(node)
         if isinstance(node, int):
             return bool(node) if type(node) in (bool, Flag) else int(node)

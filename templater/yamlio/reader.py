@@ -35,16 +35,16 @@ class Document(NamedTuple):
     """The anchored nodes that an alias refers to."""
 
 
-def read_file(path: str, named_at: Origin | None = None) -> list[Document]:
-    return read(files.read_text(path, named_at), files.shown(path))
+def read_file(path: str, *, repeats: bool = False) -> list[Document]:
+    return read(files.read_text(path), files.shown(path), repeats=repeats)
 
 
-def read(source: str, file: str, rank: int = USER) -> list[Document]:
+def read(source: str, file: str, rank: int = USER, *, repeats: bool = False) -> list[Document]:
     """The documents of a YAML or JSON text that are not empty."""
     if file.endswith(".json"):
         source = json_as_yaml(source)
     new = tuple.__new__  # a NamedTuple's own constructor takes twice as long, and this runs for every line
-    return parse(source, lambda line: new(Origin, (file, line + 1, rank)))
+    return parse(source, lambda line: new(Origin, (file, line + 1, rank)), repeats=repeats)
 
 
 def parse(
@@ -66,11 +66,11 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
     # Every byte of input passes through this loop, which is why it is one function.
     documents: list[Document] = []
     anchors = _Anchors()
-    stack: list[tuple[Any, Any, bool, str | None]] = []
+    stack: list[tuple[Any, Any, bool, bool, str | None]] = []
     parent: Any = None
     key: Any = None
     node: Node = None
-    in_map = merges = False
+    in_map = merges = flow = False
     line, at = -1, place(0)
     words, number_starts = scalars.WORDS, scalars.NUMBER_STARTS
     scalar, map_start, map_end = yaml.ScalarEvent, yaml.MappingStartEvent, yaml.MappingEndEvent
@@ -79,7 +79,7 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
         kind = type(event)
         if kind is map_end or kind is yaml.SequenceEndEvent:
             node = _merged(parent) if merges and marker is None else parent
-            parent, key, merges, anchor = stack.pop()
+            parent, key, merges, flow, anchor = stack.pop()
             in_map = type(parent) is Map
             if anchor:
                 anchors.nodes[anchor] = node
@@ -93,6 +93,8 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                 if event.tag:
                     node = scalars.tagged(value, event.tag, at)
                 elif not (is_key or event.style) and (value in words or value[0] in number_starts):
+                    if not value and flow and key and ":" in key:
+                        raise TemplaterError("a key runs into its value", key.at, "put a space after the colon")
                     node = scalars.unquoted(value, at)
                 else:
                     if event.style:
@@ -111,11 +113,11 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                     raise scalars.unknown_tag(at)
                 if event.anchor:
                     anchors.nodes[event.anchor] = _OPEN
-                stack.append((parent, key, merges, event.anchor))
+                stack.append((parent, key, merges, flow, event.anchor))
                 in_map = kind is map_start
                 parent = Map() if in_map else Seq()
                 parent.at = at if key is None else key.at
-                key, merges = None, False
+                key, merges, flow = None, False, event.flow_style
                 continue
             elif kind is yaml.AliasEvent:
                 node = anchors.follow(event.anchor, at, len(stack))
@@ -177,6 +179,8 @@ def splice(entries: Iterable[tuple[str, Node]]) -> Map:
                     origin(source) if key.at.rank < USER and origin(source) else key.at,
                     "a template splices a list's items with `- <<: {{ list }}`, alone in a list item",
                 )
+            if isinstance(source, Map) and source.nulled:
+                result.nulled |= source.nulled
             taken |= {name: item for name, item in source.items() if name not in taken and name not in own}
         result.update(taken)
     return result

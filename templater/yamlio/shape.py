@@ -58,6 +58,8 @@ class Field:
     def text(self, default: str | None = None) -> str:
         """A scalar as it was typed, so that `1.30` stays 1.30. Without a default it is required."""
         if isinstance(self.node, str):
+            if "\0" in self.node:
+                raise self.error("holds a NUL character", "remove it")
             return self.node
         if self.node is None and default is not None:
             return default

@@ -45,17 +45,20 @@ def syntax_error(error: yaml.YAMLError, source: str, place: Callable[[int], Orig
     hint = next((hint for part, hint in _HINTS.items() if part in problem), _INDENT)
     if re.match(r" *\t", lines[line]):
         hint = "indent with spaces, not tabs"
+    elif re.fullmatch(r"\s*([\ufdd0-\ufdef])[0-9]+\1\s*", lines[line]):
+        hint = "to put a map's keys beside others, write `<<: {{ … }}`; for a list's items, `- <<: {{ … }}`"
     elif re.match(r"<{7}|={7}|>{7}", lines[line]):
         hint = "resolve the merge conflict"
     return TemplaterError(f"invalid YAML: {problem}", place(line), hint)
 
 
 def json_as_yaml(source: str) -> str:
-    """Respells the surrogate pairs that libyaml refuses, and the raw characters that it refuses or folds."""
+    """Respells what libyaml refuses or folds: surrogate pairs, some raw characters, a newline before a colon."""
 
     def respell(match: re.Match[str]) -> str:
         found = match.group()
         return found if found == "\\\\" else f"\\U{ord(json.loads(f'{chr(34)}{found}{chr(34)}')):08x}"
 
+    source = re.sub(r'"([ \t\r]*\n\s*):', r'":\1', source)
     pair = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     return re.sub(rf"\\\\|{pair}|[\x7f-\x9f\u2028\u2029\ufffe\uffff]", respell, source)

@@ -9,31 +9,18 @@ from typing import Any
 from jmespath.functions import Functions
 
 from templater.policy.kyverno.patterns import glob
-from templater.regex import compile_regex
+from templater.regex import compile_regex, group, replace_all
 from templater.yamlio.nodes import spell
 
 
 def _expand(match: Any, template: str) -> str:
     """Go's replacement syntax: `$1`, `${1}`, `$name` and `$$`. An unknown or unmatched group is empty."""
 
-    def group(reference: re.Match[str]) -> str:
+    def expand(reference: re.Match[str]) -> str:
         name = reference[1] or reference[2]
-        if name is None:
-            return "$"
-        number = int(name) if name.isdecimal() else match.re.groupindex.get(name)
-        return (match.group(number) or "") if number is not None and number <= match.re.groups else ""
+        return "$" if name is None else group(match, name) or ""
 
-    return re.sub(r"\$(?:\$|\{(\w+)\}|(\w+))", group, template)
-
-
-def _replace_all(pattern: str, text: str, replacement: Callable[[Any], str]) -> str:
-    # Unlike Python, Go skips an empty match right after another match.
-    parts, end, previous = [], 0, -1
-    for match in compile_regex(pattern).finditer(text):
-        if match.end() > previous:
-            parts += [text[end : match.start()], replacement(match)]
-            end = previous = match.end()
-    return "".join(parts) + text[end:]
+    return re.sub(r"\$(?:\$|\{(\w+)\}|(\w+))", expand, template)
 
 
 _TEXT, _SCALAR, _NUMBER, _MAP = ["string"], ["string", "number"], ["number"], ["object"]
@@ -47,11 +34,11 @@ _ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
     "pattern_match": (lambda pattern, text: glob(pattern, spell(text)), [_TEXT, _SCALAR]),
     "regex_match": (lambda pattern, text: compile_regex(pattern).search(spell(text)) is not None, [_TEXT, _SCALAR]),
     "regex_replace_all": (
-        lambda pattern, text, new: _replace_all(pattern, spell(text), lambda match: _expand(match, spell(new))),
+        lambda pattern, text, new: replace_all(pattern, spell(text), lambda match: _expand(match, spell(new))),
         [_TEXT, _SCALAR, _SCALAR],
     ),
     "regex_replace_all_literal": (
-        lambda pattern, text, new: _replace_all(pattern, spell(text), lambda _: spell(new)),
+        lambda pattern, text, new: replace_all(pattern, spell(text), lambda _: spell(new)),
         [_TEXT, _SCALAR, _SCALAR],
     ),
     "replace": (lambda text, old, new, count: text.replace(old, new, int(count)), [_TEXT, _TEXT, _TEXT, _NUMBER]),

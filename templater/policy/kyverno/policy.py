@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from templater.errors import Finding, Origin, TemplaterError
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import is_builtin_group
+from templater.kube.schemas import bundle, bundled_versions, is_builtin_group
 from templater.kube.selectors import Labels
 from templater.kube.workloads import POD_KINDS
 from templater.policy.kyverno.match import Match, Subject, filters_of, is_pod, namespace_of
 from templater.policy.kyverno.mutation import PATCHES, Run, Step, mutation
 from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.variables import Unresolved
-from templater.wording import listed
+from templater.wording import listed, misspelt
 from templater.yamlio.nodes import dig
 from templater.yamlio.shape import Field
 
@@ -51,6 +51,10 @@ class KyvernoPolicy:
         self._rules = list(map(_rule, mutating))
         filters = [item for field in mutating for side in ("match", "exclude") for item in filters_of(field[side])]
         self.reads_namespaces = any(item["resources"]["namespaceSelector"] for item in filters)
+        known = {name.rpartition("/")[2]: None for name in bundle(bundled_versions()[-1]).kinds}
+        for kind in (kind for item in filters for kind in item["resources"]["kinds"].items()):
+            if kind.text().isalpha() and kind.text() not in known and (match := misspelt(kind.text(), known)):
+                self._warn("unknown-kind", kind.at, f"Kubernetes has no kind {kind.text()}", f"did you mean {match}?")
         about_pods = [rule for rule, field in zip(self._rules, mutating, strict=True) if _is_about_pods(field)]
         if others := [field for field in fields if not field["mutate"]]:
             names = listed([field["name"].text("?") for field in others])
