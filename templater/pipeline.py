@@ -3,7 +3,7 @@
 Each stage imports its libraries only when it runs, as start-up is most of a single render's time.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +12,7 @@ from templater.kube.crds import Crd, Crds, crds_in, in_namespace
 from templater.kube.manifest import Manifest, read_manifests
 from templater.kube.schemas import KubeVersion
 from templater.kube.selectors import Labels
-from templater.kube.workloads import POD_KINDS, target_of
+from templater.kube.workloads import POD_KINDS, Target, namespace_labels, scale_targets, target_of
 
 if TYPE_CHECKING:
     from templater.chart import Chart, Release
@@ -33,6 +33,19 @@ class Surroundings(NamedTuple):
 
     crds: Crds = {}
     namespaces: Mapping[str, Labels] = {}
+    autoscaled: Collection[Target] = ()
+
+    @classmethod
+    def of(cls, manifests: Sequence[Manifest]) -> "Surroundings":
+        return cls(crds_in(manifests), namespace_labels(manifests), scale_targets(manifests))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Surroundings"]) -> "Surroundings":
+        return cls(
+            {kind: crd for part in parts for kind, crd in part.crds.items()},
+            {name: labels for part in parts for name, labels in part.namespaces.items()},
+            {target for part in parts for target in part.autoscaled},
+        )
 
 
 ALONE = Surroundings()
@@ -102,7 +115,9 @@ class Pipeline:
         if namespace:
             crds = {**around.crds, **self.crds, **crds_in(manifests)}
             manifests = [in_namespace(manifest, namespace, crds) for manifest in manifests]
-        manifests, warnings = self.policies.apply(manifests, around.namespaces) if self.policies else (manifests, [])
+        manifests, warnings = (
+            self.policies.apply(manifests, around.namespaces, around.autoscaled) if self.policies else (manifests, [])
+        )
         return Made(manifests, made.findings + warnings)
 
     def survey(self, manifests: Sequence[Manifest], around: Surroundings = ALONE) -> "Survey":
@@ -126,14 +141,16 @@ class Pipeline:
 
     def plan(self, manifests: Sequence[Manifest], nodes: str, lose: str | None = None) -> "Plan":
         """Refuses workloads that the API server would refuse: their pods would never exist."""
-        readable, errors = [], []
-        for manifest in manifests:
-            if matters_to_plan(manifest):
-                findings, read, _ = self.server.judge(manifest, {})
-                if manifest.kind == "Pod" and read and read.data["spec"].get("nodeName"):
-                    findings = []  # it already runs
+        readable, errors, seen = [], [], set()
+        for manifest in filter(matters_to_plan, manifests):
+            findings, read, _ = self.server.judge(manifest, {})
+            if not (manifest.kind == "Pod" and read and read.data["spec"].get("nodeName")):  # it already runs
                 errors += [finding for finding in findings if finding.severity == "error"]
-                readable += [read] if read else []
+            if manifest.name and manifest.identity in seen and manifest.kind != "Namespace":
+                message, hint = "this object is in the input twice", "plan one environment at a time"
+                errors.append(manifest.finding("error", "api/duplicate-object", ("metadata", "name"), message, hint))
+            seen.add(manifest.identity)
+            readable += [read] if read else []
         if errors:
             raise TemplaterError(
                 "the API server would refuse these objects, so there is nothing to plan", findings=errors

@@ -93,6 +93,11 @@ VALUES = "{tag: 1.10, country: NO, flag: true, gone: null, list: [a, null], map:
         ("'a_b' | regex_replace('_(.)', '-\\\\1')", "a-b"),
         ("('a' * 62 ~ '-b') | dns_name | length", 62),
         ("['1.9' | version < '1.10', 'v1.30.0-gke.1' | version == '1.30', '2.0.0-rc1' | version < '2']", [True] * 3),
+        ("'v' | regex_replace('$', '-ü')", "v-ü"),
+        ("[(values | merge({})).gone or 1, (values | strings).gone or 2]", [1, 2]),
+        ("{'a': [1, 2 if false]}", {"a": [1]}),
+        ("'{:>5}'.format(values.tag)", " 1.10"),
+        ("files('templates/*')", ["templates/probe.yaml.j2"]),
         ("nearest('zoen', ['node', 'zone'])", "zone"),
     ],
 )
@@ -119,6 +124,27 @@ def test_statement_lines_leave_no_trace(project):
     )
 
     assert project.spec(template) == {"a": "x\n1\n\n2\n\ny\n"}
+
+
+@pytest.mark.parametrize("opening", ["{%", "{%-"])
+@pytest.mark.parametrize("closing", ["{%", "{%-"])
+@pytest.mark.parametrize("before", ["", "  {# note #}\n", "  {%- if true -%}\n  {% endif %}\n"])
+def test_a_dash_on_a_statement_line_joins_no_lines(project, before, opening, closing):
+    template = "a:\n" + before + opening + " for i in [1, 2] %}\n  - {{ i }}\n" + closing + " endfor %}\nb: 1"
+
+    assert project.spec(template) == {"a": [1, 2], "b": 1}
+
+
+def test_text_with_a_dash_on_both_sides_is_joined(project):
+    files = {"files/a": "{% for i in [1, 2] -%}\n  {{ i }},\n{%- endfor %}\n"}
+
+    assert project.spec("a: {{ text('files/a') }}", **files) == {"a": "1,2,\n"}
+
+
+def test_a_recursive_loop_makes_data(project):
+    template = "a:\n  {% for x in [[1], 2] recursive %}\n  - {{ loop(x) if x is list else x }}\n  {% endfor %}\nb: 1"
+
+    assert project.spec(template) == {"a": [[1], 2], "b": 1}
 
 
 def test_a_namespace_carries_a_value_out_of_a_loop(project):
@@ -158,6 +184,12 @@ def test_text_renders_a_file_as_ordinary_jinja(project):
         ("b: {{ 'a' | int }}", "not a number"),
         ("b: {{ toolkit.pod_antiaffinity() }}", "toolkit.pod_anti_affinity"),
         ("b: {{ toolkit.pod_anti_affinity('a', 'b') }}", "values.pod is not defined"),
+        ("b: {{ valeus }}\nc: {{ 1 }}", "did you mean values?"),
+        ("b: {{ values.replcas is string }}", "is not defined"),
+        ("b: {{ '1.29' | version >= 1.30 }}", "quote it"),
+        ("{{ values.list }}\nc: 1", "`<<: {{ … }}`"),
+        ("b: {{ '\\ud800' }}", "surrogate"),
+        ("b: {{ (1)() }}", "not callable"),
         ("b: c: d", "invalid YAML"),
         ("{{ 'a' }}: 2", "duplicate key a"),
         ("<<: {{ 1 }}", "takes a map"),
@@ -182,7 +214,15 @@ def test_a_bad_value_is_named_at_its_own_line(project, template):
 
 
 @pytest.mark.parametrize(
-    "line", ["{% set a = values.x %}", "{% set a = namespace() %}", "a: 1", "{% if true %}{% endif %}"]
+    "line",
+    [
+        "{% set a = values.x %}",
+        "{% set text = text('a') %}",
+        "{% import '_b.j2' as b %}{% set a = b.f() %}",
+        "{% set a = namespace() %}",
+        "a: 1",
+        "{% if true %}{% endif %}",
+    ],
 )
 def test_an_imported_file_holds_nothing_of_a_release(project, line):
     with pytest.raises(templater.TemplaterError, match=r"_a\.j2:2: the top level"):

@@ -4,8 +4,10 @@ import pytest
 
 from templater import TemplaterError
 from templater.fleet.config import Fleet
-from tests.support import CHART, kyverno_policy, pod, workload
+from tests.support import CHART, kyverno_policy, node, pod, requesting, workload
 from tests.test_api_checks import CRD
+from tests.test_placement_checks import autoscaler
+from tests.test_policies import placed, placement
 
 FLEET = """\
 layers: [values/base.yaml, "values/{environment}/{release}.yaml"]
@@ -60,6 +62,7 @@ def test_placeholders_and_overrides(fleet):
         ("new: {chart: chart, namespace: {stage}}", "quote one that starts with `{`"),
         ("new: {chart: chart, layers: [gone.yaml]}", "does not exist"),
         ("new: {helm: a, repo: 'https://example.com', version: ^1.0}", "exact version"),
+        ('new: {chart: "a\\0"}', "NUL"),
         ("new: {}", "exactly one of chart and helm"),
         ("../up: {chart: chart}", "folder's name"),
     ],
@@ -79,6 +82,41 @@ def test_a_values_file_that_no_release_loads_is_an_error(fleet, path):
     fleet.write({path: "{}"})
 
     assert path in fleet.run("build", 2).stderr
+
+
+def test_a_slip_in_a_layers_folder_does_not_drop_the_layer(fleet):
+    fleet.write({"values/prod/web.yaml": "{}", "fleet.yaml": FLEET.replace('"values/{', '"vaules/{')})
+
+    assert "values/prod/web.yaml" in fleet.run("build", 2).stderr
+
+
+def test_a_partial_build_makes_the_same_plan(fleet):
+    recreate = {"strategy": {"type": "Recreate"}}
+    fleet.write(
+        {"nodes.yaml": [node("n1"), node("n2")], "fleet.yaml": FLEET.replace("prod: {}", "prod: {nodes: nodes.yaml}")}
+    )
+    extra(fleet, "web", workload("big", spec=recreate, containers=requesting(4)))
+    extra(fleet, "api", workload("small", 2, spec=recreate, containers=requesting(1)))
+
+    fleet.run("build")
+
+    assert "up to date" in fleet.run("build -r web").stderr
+
+
+def test_a_deployment_is_not_split_under_another_releases_autoscaler(fleet):
+    fleet.write({"p.yaml": placement(1, ""), "fleet.yaml": FLEET.replace("prod: {}", "prod: {policies: [p.yaml]}")})
+    extra(fleet, "web", placed())
+    extra(fleet, "api", autoscaler(1))
+
+    assert "an autoscaler cannot target it" in fleet.run("build", 2).stderr
+
+
+def test_diff_of_two_trees_compares_each_folder_with_its_namesake(project):
+    project.write(
+        {"old/prod/a.yaml": workload(replicas=9), "new/prod/a.yaml": workload(replicas=9), "new/dev/a.yaml": workload()}
+    )
+
+    assert project.run("diff old new", 1).stdout == "+ Deployment/web added in dev\n"
 
 
 def test_the_format_of_the_tree(fleet):

@@ -72,6 +72,25 @@ def test_a_bad_value_is_blamed_on_the_values_file(project, call, values, words):
     assert words in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("chart", "values"),
+    [
+        ("app", IMAGE | {"tolerations": {"a": 1}}),
+        ("app", IMAGE | {"ports": [8080]}),
+        ("app", IMAGE | {"podSpec": {"affinity": {}}}),
+        ("app", {"image": {"repository": "a", "tag": {"a": 1}}}),
+        ("toolkit", {"pod": {"replicas": {"api": 1}, "env": {"apii": {}}}}),
+        ("toolkit", {"pod": {"replicas": {"api": 1}}, "placement": {"nodeAffinity": {}}}),
+        ("salt", {"kubernetes": {"control": {"service": {"a": {"replica": 2}}}}}),
+    ],
+)
+def test_a_built_in_chart_names_a_misshapen_value_and_drops_none(project, chart, values):
+    project.write({"prod.yaml": values})
+
+    with pytest.raises(templater.TemplaterError, match=r"^prod\.yaml:\d+: "):
+        templater.render(f"builtin:{chart}", "prod.yaml")
+
+
 def pod_of(*layers):
     return templater.render("builtin:app", IMAGE, *layers, name="web")[-1]["spec"]["template"]["spec"]
 

@@ -150,6 +150,7 @@ def test_a_sketch_deals_its_nodes_over_its_zones(project):
         ("pools:\n  - {count: 1, cpu: 1, memory: 1GB}", [workload()], r"nodes\.yaml:2: .* quantity"),
         ([pod("a")], [workload()], "no nodes"),
         (THREE, [workload(spec={"affinity": {}})], "would refuse"),
+        (THREE, [workload(), workload()], "in the input twice"),
         (THREE, [workload(replicas=10**9)], "limit of 500,000 pods"),
     ],
 )

@@ -167,7 +167,7 @@ def test_a_pods_own_rules_are_kept(project):
         (placement(1, ""), [placed(replicas=2, kind="StatefulSet")], "cannot be split"),
         (
             placement(1, ""),
-            [placed(), {"spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}}],
+            [placed(), {"kind": "ScaledObject", "spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}}],
             "autoscaler",
         ),
         (placement(), [placed("q")], "was not given"),

@@ -85,6 +85,7 @@ def test_every_key_and_value_knows_its_line():
         ("a: 1\nb: {{ hunter }}", 2, "values are never templates"),
         ("a: 1\nb: hunter\x00", 2, "control character"),
         ("a: &a\n  b: *a", 2, "inside its own anchor"),
+        ("a: 1\nb: {password:hunter}", 2, "space after the colon"),
         ("a: .inf", 1, "no infinity"),
         ("a: !!int hunter", 1, "does not fit its tag"),
     ],

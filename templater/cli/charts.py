@@ -80,7 +80,8 @@ def render(
             raise click.UsageError(
                 "with -e or -r, the chart, namespace, policies, CRDs and version come from fleet.yaml"
             )
-        from templater.fleet.production import Options, produce
+        from templater.fleet.product import Options
+        from templater.fleet.production import produce
         from templater.fleet.tree import Tree
 
         fleet, selection = _select(fleet_file, environments, releases, _layers(paths, flags))

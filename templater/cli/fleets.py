@@ -35,7 +35,8 @@ def stop_on_failures(production: "Production", strict: bool) -> None:
 
 
 def _render(fleet: "Fleet", selection: "Selection", existing: "Files", *, strict: bool, confirm: bool) -> "Files":
-    from templater.fleet.production import Options, produce
+    from templater.fleet.product import Options
+    from templater.fleet.production import produce
 
     count = len(selection.targets)
     slow = count >= _LONG_BUILD or any(not isinstance(target.chart, str) for target in selection.targets)
@@ -43,7 +44,7 @@ def _render(fleet: "Fleet", selection: "Selection", existing: "Files", *, strict
         length=count, label="rendering", file=sys.stderr, hidden=not (slow and sys.stderr.isatty())
     ) as bar:
         production = produce(
-            fleet, selection, existing, Options(confirm=existing if confirm else None, progress=lambda: bar.update(1))
+            fleet, selection, existing, Options(confirm=existing if confirm else None), lambda: bar.update(1)
         )
     stop_on_failures(production, strict)
     if omitted := [secret for product in production.products for secret in product.omitted]:

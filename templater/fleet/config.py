@@ -76,6 +76,7 @@ class Fleet:
             for name, item in self.environments.items()
         }
         shared = root["layers"].texts()
+        self.patterns.update((pattern, None) for pattern in shared if len(parts(pattern)) > 1)
         self.releases = {name: list(self._targets(name, field, shared)) for name, field in _named(root["releases"])}
         self.targets = [target for targets in self.releases.values() for target in targets]
 
@@ -194,7 +195,7 @@ class Selection(NamedTuple):
 def _named(field: Field) -> Iterator[tuple[str, Field]]:
     """The entries of a map whose keys become folders."""
     if not field:
-        raise field.error("is required", "add it; docs/gitops.md has an example")
+        raise field.error("is required", "add it; `templater init` writes an example")
     seen: dict[str, str] = {}
     for name, entry in field.entries():
         if not _FOLDER_NAME.fullmatch(name):

@@ -7,11 +7,9 @@ from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
 from templater.errors import Path
-from templater.files import decode
-from templater.fleet.layout import Files
+from templater.fleet.layout import Files, manifests_in
 from templater.fleet.tree import changes_between
-from templater.kube.manifest import Identity, Manifest, manifests_of, read_manifests
-from templater.yamlio.reader import read
+from templater.kube.manifest import Identity, Manifest, read_manifests
 
 MISSING: Any = type("Missing", (), {})()
 
@@ -54,8 +52,19 @@ def diff_manifests(
 
 def diff_paths(old: str, new: str) -> Iterator[ObjectChange]:
     """An empty folder is a fair side of a comparison, but an empty file or pipe is a command that failed."""
-    before, after = (read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new))
-    return diff_manifests(before, after)
+    sides = [read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new)]
+    if all(len({item.identity for item in side}) == len(side) for side in sides) or not (
+        os.path.isdir(old) and os.path.isdir(new)
+    ):
+        yield from diff_manifests(sides[0], sides[1])
+        return
+    # Several environments make the same objects, so each folder is compared with its namesake.
+    folders: dict[str, tuple[list[Manifest], list[Manifest]]] = {}
+    for index, (top, side) in enumerate(zip((old, new), sides, strict=True)):
+        for item in side:
+            folders.setdefault(os.path.relpath(os.path.dirname(item.at.file) or ".", top), ([], []))[index].append(item)
+    for folder, (before, after) in folders.items():
+        yield from diff_manifests(before, after, folder)
 
 
 def diff_trees(old: Files, new: Files, output: str) -> Iterator[ObjectChange]:
@@ -66,12 +75,7 @@ def diff_trees(old: Files, new: Files, output: str) -> Iterator[ObjectChange]:
         folders.setdefault(path.rpartition("/")[0], []).append(path)
 
     def objects(tree: Files, paths: list[str]) -> list[Manifest]:
-        names = {f"{output}/{path}": tree[path] for path in paths if path in tree}
-        return list(
-            manifests_of(
-                (root, at) for name, content in names.items() for root, at, _ in read(decode(content, name), name)
-            )
-        )
+        return manifests_in({path: tree[path] for path in paths if path in tree}, output)
 
     for folder, paths in folders.items():
         after = objects(new, paths)

@@ -70,11 +70,27 @@ def _strings(node: Node, key: str = "") -> Iterator[tuple[str, str]]:
 
 def _masked(message: str, values: Node) -> str:
     """Helm quotes the values that it refuses, and any of them may be a password."""
-    for key, value in sorted(_strings(values), key=lambda entry: -len(entry[1])):
-        if value in message:
-            quoted = "" if re.search("(?i)pass|secret|token|key|cred|auth", key) else "(?<=['\"])"
-            message = re.sub(rf"{quoted}(?<!\w){re.escape(value)}(?!\w)", "…", message)
-    return message
+    strings = sorted(_strings(values), key=lambda entry: -len(entry[1]))
+    outlines = {_outline(value) for _, value in strings} - {""}
+
+    def mask(quoted: re.Match[str]) -> str:
+        unescaped = re.sub(r"\\(?:x\w{2}|u\w{4}|U\w{8}|.)", "", quoted[2])
+        return (
+            "…"
+            if _outline(unescaped) in outlines and not quoted.string.endswith(" at ", 0, quoted.start())
+            else quoted[0]
+        )
+
+    message = re.sub(r"""(?<!\w)(['"])((?:\\.|(?!\1).)*)\1""", mask, message)
+    for key, value in strings:
+        if value in message and re.search("(?i)pass|secret|token|key|cred|auth", key):
+            message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message)
+    return message[:2000]
+
+
+def _outline(text: str) -> str:
+    """What is left of a text however Helm escapes it."""
+    return re.sub("[^0-9A-Za-z]", "", text)
 
 
 def _without_unsafe_hooks(output: str, chart: HelmChart) -> Made:

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from templater.kube.manifest import Manifest
+from templater.files import decode
+from templater.kube.manifest import Manifest, manifests_of
+from templater.yamlio.reader import read
 from templater.yamlio.writer import dump
 
 Files = dict[str, bytes]
@@ -39,6 +41,13 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
             stem += "_"
         files[path] = (_header(path) + dump(manifest.data)).encode()
     return files
+
+
+def manifests_in(files: Files, output: str) -> list[Manifest]:
+    texts = {f"{output}/{path}": content for path, content in files.items()}
+    return list(
+        manifests_of((root, at) for name, content in texts.items() for root, at, _ in read(decode(content, name), name))
+    )
 
 
 def release_of(path: str) -> tuple[str, str]:

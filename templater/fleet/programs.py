@@ -15,5 +15,5 @@ def run(command: Sequence[str], at: Origin | None, hint: str, *, stdin: bytes = 
         raise TemplaterError(f"{command[0]} is needed here, but {problem}", at, f"install {command[0]}") from None
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").partition("\n\nUse --debug")[0].split())
-        raise TemplaterError(f"{command[0]} {command[1]} failed: {said[-1000:]}", at, hint)
+        raise TemplaterError(f"{command[0]} {command[1]} failed: {said}", at, hint)
     return done.stdout

@@ -1,11 +1,14 @@
 """Renders one release of a fleet."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import lru_cache
 
 from templater.chart import Chart, Release
 from templater.checks.values import unknown_keys
 from templater.errors import Finding, Origin, TemplaterError
 from templater.fleet.config import Environment, Fleet, HelmChart, Target
+from templater.fleet.workers import parallel_map
 from templater.pipeline import ALONE, Made, Pipeline, Surroundings, judge_keys, read_crds
 from templater.values.layers import Layer, read_layer
 
@@ -18,7 +21,7 @@ class Releases:
         self._charts: dict[str, Chart] = {}
         self._pipelines: dict[str, Pipeline] = {}
         self._read_layer = lru_cache(maxsize=256)(read_layer)
-        self.archives: dict[HelmChart, str | TemplaterError] = {}
+        self._archives: dict[HelmChart, str | TemplaterError] = {}
         self._judges_shared_layers = judges_shared_layers
         self._loaders: dict[str, list[Target]] = {}
         for target in fleet.targets:
@@ -39,13 +42,25 @@ class Releases:
     def layers(self, target: Target) -> list[Layer]:
         return [*map(self._read_layer, target.layers), *target.settings]
 
+    def pull_helm_charts(self, targets: Sequence[Target], stack: ExitStack) -> None:
+        """Pulls each remote chart once, into a folder that lasts as long as `stack`."""
+        charts = {target.chart: target.chart_at for target in targets}
+        if remote := [chart for chart in charts if isinstance(chart, HelmChart) and chart.version]:
+            import tempfile
+
+            from templater.fleet.helm import pull
+
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="templater-"))
+            pulled = parallel_map(lambda chart: pull(chart, charts[chart], folder), remote, 1)
+            self._archives.update(zip(remote, pulled, strict=True))
+
     def render(self, target: Target, around: Surroundings = ALONE, *, check: bool = True) -> Made:
         environment, layers = target.environment, self.layers(target)
         pipeline = self.pipeline(environment)
         if isinstance(target.chart, HelmChart):
             from templater.fleet import helm
 
-            made = helm.template(target, target.chart, layers, self.archives)
+            made = helm.template(target, target.chart, layers, self._archives)
         else:
             chart = self.chart(target.chart, target.chart_at)
             release = Release(target.name, target.namespace, environment.name, environment.vars)

@@ -15,6 +15,8 @@ class Crd(NamedTuple):
     schemas: dict[str, Schema]
     """The OpenAPI schema of each served version."""
     at: Origin
+    drops_status: bool
+    """Whether `status` is a subresource, which the server ignores on a write of the object."""
 
 
 Crds = Mapping[tuple[str, str], Crd]
@@ -37,7 +39,8 @@ def crds_in(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Crd]:
                 for version in versions
                 if dig(version, ("served",)) and isinstance(dig(version, ("schema", "openAPIV3Schema")), dict)
             }
-            found[group, kind] = Crd(dig(spec, ("scope",)) != "Cluster", schemas, manifest.at)
+            drops_status = any(dig(version, ("subresources", "status")) is not None for version in versions)
+            found[group, kind] = Crd(dig(spec, ("scope",)) != "Cluster", schemas, manifest.at, drops_status)
     return found
 
 

@@ -112,6 +112,16 @@ def autoscalers(manifests: Iterable[Manifest]) -> dict[Target, Scale]:
     return found
 
 
+def scale_targets(manifests: Iterable[Manifest]) -> set[Target]:
+    """What any kind of autoscaler targets. Safe on objects that are not valid."""
+    return {
+        (item.namespace, str(target.get("kind", "Deployment")), str(target.get("name")))
+        for item in manifests
+        if item.kind in ("HorizontalPodAutoscaler", "ScaledObject")
+        and isinstance(target := dig(item.data, ("spec", "scaleTargetRef")), dict)
+    }
+
+
 def namespace_labels(manifests: Iterable[Manifest]) -> dict[str, dict[str, str]]:
     namespaces = (item for item in manifests if item.kind == "Namespace" and not item.group)
     return {item.name: string_map(item.metadata.get("labels")) for item in namespaces}

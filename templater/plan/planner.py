@@ -8,7 +8,7 @@ from templater import limits
 from templater.errors import TemplaterError
 from templater.kube.manifest import Manifest
 from templater.kube.rollout import rolling_bounds
-from templater.kube.workloads import Target, Workload, autoscalers, namespace_labels, own_scale, target_of, workload_of
+from templater.kube.workloads import Target, Workload, autoscalers, namespace_labels, own_scale, workload_of
 from templater.plan import rollout
 from templater.plan.caveats import caveats
 from templater.plan.controllers import Controller, Waiting, controller_of
@@ -74,12 +74,17 @@ def _is_over(pod: Manifest) -> bool:
     return "deletionTimestamp" in pod.metadata or dig(pod.data, ("status", "phase")) in ("Succeeded", "Failed")
 
 
+def _name(manifest: Manifest) -> Target:
+    """Objects with only a generateName are all different."""
+    return manifest.namespace, manifest.kind, manifest.name or str(id(manifest))
+
+
 def _key(workload: Workload) -> Target:
     """A StackSet runs as the Stack of its current version; older stacks stay beside it."""
     manifest = workload.manifest
     if manifest.kind == "StackSet":
         return manifest.namespace, "Stack", f"{manifest.name}-{workload.owner_spec.get('version') or 'default'}"
-    return target_of(manifest) if manifest.name else (manifest.namespace, manifest.kind, str(id(manifest)))
+    return _name(manifest)
 
 
 def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[Target, Controller]:
@@ -90,7 +95,9 @@ def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[Target, Co
     scales, found, total = autoscalers(manifests), {}, 0
     for key, workload in workloads.items():
         if not any(owner in workloads and owner != key for owner in _owners(workload.manifest)):
-            found[key] = controller_of(state, workload, scales.get(key) or own_scale(workload))
+            found[key] = controller_of(
+                state, workload, (workload.kind.scales and scales.get(key)) or own_scale(workload)
+            )
             if (total := total + found[key].wanted) > limits.PLANNED_PODS:
                 message = f"the input asks for more than the limit of {limits.PLANNED_PODS:,} pods"
                 raise TemplaterError(message, workload.manifest.origin(workload.replicas_path), "check this count")
@@ -103,7 +110,7 @@ def _start_running_pods(
     """Returns the names of those whose node is unknown."""
     strays = []
     pods = (item for item in manifests if (item.group, item.kind) == ("", "Pod"))
-    running = {target_of(item): item for item in pods if item.data["spec"].get("nodeName")}
+    running = {_name(item): item for item in pods if item.data["spec"].get("nodeName")}
     for key, manifest in running.items():
         spec = manifest.data["spec"]
         if _is_over(manifest):

@@ -1,16 +1,15 @@
 """Loads policy files, and applies them in the order given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from templater.errors import Finding, TemplaterError
 from templater.kube.manifest import Manifest, read_manifests
 from templater.kube.selectors import Labels
-from templater.kube.workloads import namespace_labels, target_of
+from templater.kube.workloads import Target, namespace_labels, scale_targets, target_of
 from templater.policy.kyverno.policy import KyvernoPolicy
 from templater.policy.kyverno.refusals import refused
-from templater.policy.placement import ANNOTATION, PlacementPolicy
+from templater.policy.placement import ANNOTATION, GROUP_LABEL, PlacementPolicy
 from templater.wording import suggest
-from templater.yamlio.nodes import dig
 
 # These often lie in a folder of policies, and change no object.
 _BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
@@ -44,16 +43,12 @@ class Policies:
             raise TemplaterError(f"{manifest.ref} is not a policy", manifest.at, hint)
 
     def apply(
-        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels]
+        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels], autoscaled: Collection[Target] = ()
     ) -> tuple[list[Manifest], list[Finding]]:
-        """`namespaces` has the labels of Namespace objects that are not among `manifests`."""
+        """`namespaces` and `autoscaled` tell of the Namespaces and autoscalers that are not among `manifests`."""
         warnings: list[Finding] = []
         namespaces = {**namespaces, **namespace_labels(manifests)}
-        autoscaled = {
-            (item.namespace, str(target.get("kind", "Deployment")), str(target.get("name")))
-            for item in manifests
-            if isinstance(target := dig(item.data, ("spec", "scaleTargetRef")), dict)
-        }
+        autoscaled = {*autoscaled, *scale_targets(manifests)}
 
         def place(items: list[Manifest], only: PlacementPolicy | None) -> list[Manifest]:
             results = []
@@ -73,6 +68,11 @@ class Policies:
                 current = place(current, policy)
         # A Kyverno rule may have added the annotation after its policy's turn.
         return place(current, None), warnings
+
+    @staticmethod
+    def made_groups(pods: Iterable[Labels]) -> bool:
+        """Whether any of these pods belongs to a Deployment that a PlacementPolicy split."""
+        return any(GROUP_LABEL in labels for labels in pods)
 
     def _placement(self, name: str, manifest: Manifest) -> PlacementPolicy:
         if name not in self._placements:

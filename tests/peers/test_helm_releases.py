@@ -68,9 +68,10 @@ def test_a_random_chart_is_named_as_the_cause_of_drift(fleet):
     assert "renders this differently each time" in fleet.run("build --check", 1).stderr
 
 
-def test_helms_complaint_does_not_show_the_value(fleet):
+@pytest.mark.parametrize("value", ["hunter", "hunter's \\ \"é", "-----BEGIN\nhunter\n", "hunter" * 400])
+def test_helms_complaint_does_not_show_the_value(fleet, value):
     schema = {"properties": {"level": {"pattern": "^[0-9]+$"}}}
-    fleet.write({"chart/values.schema.json": schema, "base.yaml": "level: hunter"})
+    fleet.write({"chart/values.schema.json": schema, "base.yaml": {"level": value}})
 
     said = fleet.run("build", 2).stderr
 

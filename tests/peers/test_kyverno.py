@@ -80,6 +80,8 @@ RULES = {
     ),
     "global": merging({"spec": {"containers": [{"<(image)": "localhost*"}], "imagePullSecrets": [{"name": "s"}]}}),
     "condition": merging({"metadata": {"labels": {"(app)": "web"}}, "spec": {"hostname": "h"}}),
+    "add-inside-condition": merging({"spec": {"volumes": [{"(emptyDir)": {"+(sizeLimit)": "1Gi"}}]}}),
+    "remove-missing": {"mutate": {"patchesJson6902": "- {op: remove, path: /spec/containers/-5}"}},
     "null-removes": merging({"spec": {"tolerations": None}}),
     "replaced-list": merging({"spec": {"tolerations": [{"key": "a", "operator": "Exists"}]}}),
     "spread": merging({"spec": {"topologySpreadConstraints": [spread("x", "rack"), spread("web", maxSkew=2)]}}),

@@ -15,7 +15,7 @@ from templater.checks.api import (
     workloads,
 )
 from templater.checks.api.rules import PRESENCE, Fields, KindRules
-from templater.checks.api.validator import Validator, with_integer_range
+from templater.checks.api.validator import Validator
 from templater.kube.schemas import Schema, bundle, reference
 from templater.kube.workloads import PodKind
 
@@ -31,6 +31,13 @@ KINDS: KindRules = {
 }
 
 _NOT_EMPTY = {"string": "minLength", "array": "minItems", "object": "minProperties"}
+_INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
+
+
+def _with_integer_range(schema: Schema) -> Schema:
+    """JSON Schema applies formats to strings only, so `int32` becomes a range."""
+    bounds = _INTEGER_RANGES.get(schema.get("format", ""))
+    return bounds | {key: value for key, value in schema.items() if key != "format"} if bounds else schema
 
 
 class _Assembly:
@@ -45,7 +52,7 @@ class _Assembly:
         if "$ref" in schema:
             self._define(schema["$ref"].rpartition("/")[2])
             return schema
-        result = {**with_integer_range(schema), **rule}
+        result = {**_with_integer_range(schema), **rule}
         for part in ("items", "additionalProperties"):
             if part in schema:
                 result[part] = self.field(schema[part], rule.get(part, {}))

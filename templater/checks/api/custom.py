@@ -1,11 +1,12 @@
 """Custom resources against their CRD's OpenAPI schema, as the server reads it."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from templater.checks.api.formats import PATTERN
 from templater.checks.api.rules import unique
-from templater.checks.api.validator import Validator, with_integer_range
+from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import Origin, Path, TemplaterError
 from templater.kube.manifest import Data
@@ -15,7 +16,8 @@ _KEPT = frozenset(
     "type enum required minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength "
     "minItems maxItems minProperties maxProperties".split()
 )
-_FORMATS = ("int32", "int64", "byte", "date-time", "uuid", "ipv4", "ipv6", "cidr")
+_PRESERVE = "x-kubernetes-preserve-unknown-fields"
+_FORMATS = ("byte", "date-time", "uuid", "ipv4", "ipv6", "cidr")
 _OBJECT_FIELDS: Schema = {"apiVersion": {}, "kind": {}, "metadata": {}}
 
 
@@ -36,18 +38,22 @@ class CustomSchema:
         """Inside `anyOf` and its kin a schema only adds conditions, so it closes no map."""
         result = {key: value for key, value in schema.items() if key in _KEPT and value not in (None, [], "")}
         if schema.get("format") in _FORMATS:
-            result = with_integer_range(result | {"format": schema["format"]})
-            self._formats.update(filter(None, [result.get("format")]))
+            result["format"] = schema["format"]
+            self._formats.add(schema["format"])
         if schema.get("x-kubernetes-int-or-string"):
             result["type"] = ["integer", "string"]
         if schema.get("nullable") and "type" in result:
             result["type"] = [*([result["type"]] if isinstance(result["type"], str) else result["type"]), "null"]
+        conditions: list[Schema] = [{"format": PATTERN + schema["pattern"]}] if schema.get("pattern") else []
+        self._formats.update(condition["format"] for condition in conditions)
         for word in ("allOf", "anyOf", "oneOf"):
-            if schema.get(word) and not schema.get("x-kubernetes-int-or-string"):
-                result[word] = [self._convert(part, structural=False) for part in schema[word]]
-        if schema.get("pattern"):
-            self._formats.add(name := PATTERN + schema["pattern"])
-            result["allOf"] = [*result.get("allOf", ()), {"format": name}]
+            if schema.get(word) and not (word == "anyOf" and schema.get("x-kubernetes-int-or-string")):
+                combined: Schema = {word: [self._convert(part, structural=False) for part in schema[word]]}
+                conditions.append({"anyOf": [{"type": "null"}, combined]} if schema.get("nullable") else combined)
+        if conditions:
+            result["allOf"] = conditions
+        if schema.get(_PRESERVE) and isinstance(schema.get("items"), dict):
+            schema = schema | {"items": schema["items"] | {_PRESERVE: True}}
         for word in ("items", "additionalProperties", "not"):
             if isinstance(schema.get(word), dict):
                 result[word] = self._convert(schema[word], structural and word != "not")
@@ -56,7 +62,8 @@ class CustomSchema:
         }
         if schema.get("x-kubernetes-embedded-resource"):
             fields = _OBJECT_FIELDS | fields | {"metadata": self._metadata(schema)}
-        is_open = schema.get("x-kubernetes-preserve-unknown-fields") or schema.get("additionalProperties") not in (
+            result["required"] = list(dict.fromkeys((*result.get("required", ()), "apiVersion", "kind")))
+        is_open = schema.get(_PRESERVE) or schema.get("additionalProperties") not in (
             None,
             False,
         )
@@ -83,7 +90,11 @@ def _defaulted(value: Any, schema: Schema | None, path: Path, repeats: list[Prob
     if schema is None or not isinstance(value, dict | list):
         return value
     if isinstance(value, list):
-        items = [_defaulted(item, child_schema(schema, i), (*path, i), repeats) for i, item in enumerate(value)]
+        each = child_schema(schema, 0)
+        default = each.get("default") if each and not each.get("nullable") else None
+        items = [
+            _defaulted(default if item is None else item, each, (*path, i), repeats) for i, item in enumerate(value)
+        ]
         repeats += _repeats(items, schema, path)
         return items
     fields = schema.get("properties") or {}
@@ -101,7 +112,9 @@ def _defaulted(value: Any, schema: Schema | None, path: Path, repeats: list[Prob
 def _repeats(items: list[Any], schema: Schema, path: Path) -> Iterator[Problem]:
     kind, keys = schema.get("x-kubernetes-list-type"), schema.get("x-kubernetes-list-map-keys") or ()
     if kind == "set":
-        yield from unique([repr(item) for item in items], lambda index: (*path, index), "an earlier item")
+        yield from unique(
+            [json.dumps(item, sort_keys=True) for item in items], lambda index: (*path, index), "an earlier item"
+        )
     elif kind == "map":
         names = [repr([item.get(key) for key in keys]) if isinstance(item, dict) else None for item in items]
         yield from unique(names, lambda index: (*path, index), f"the {' and '.join(keys)} of an earlier item")

@@ -76,8 +76,8 @@ class Server:
 
     def _against_crd(self, manifest: Manifest, crds: Crds, findings: list[Finding]) -> list[Problem]:
         if not (crd := crds.get((manifest.group, manifest.kind))):
-            message = f"there is no schema for the group {manifest.group}, so its objects are only partly checked"
-            hint = "give its CRDs with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
+            message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
+            hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
             if not manifest.ignores(NO_SCHEMA):
                 findings.append(manifest.finding("warning", NO_SCHEMA, ("apiVersion",), message, hint))
             return []
@@ -85,7 +85,8 @@ class Server:
         if id(schema) not in self._custom:
             self._custom[id(schema)] = schema, CustomSchema(schema, crd.at)
         found = self._custom[id(schema)][1].problems(manifest.data)
-        return [problem for problem in found if problem.path[:1] != ("status",) or problem.rule == "unknown-field"]
+        ignored = ("status",) if crd.drops_status else None
+        return [problem for problem in found if problem.path[:1] != ignored or problem.rule == "unknown-field"]
 
     def _not_served(self, manifest: Manifest, crds: Crds) -> Problem | None:
         group, kind, api_version = manifest.group, manifest.kind, manifest.api_version

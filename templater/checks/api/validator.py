@@ -13,14 +13,6 @@ from templater.errors import Path, dotted
 from templater.kube.schemas import Schema, child_schema, resolved
 from templater.wording import misspelt, suggest
 
-_INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
-
-
-def with_integer_range(schema: Schema) -> Schema:
-    """JSON Schema applies formats to strings only, so `int32` becomes a range."""
-    bounds = _INTEGER_RANGES.get(schema.get("format", ""))
-    return bounds | {key: value for key, value in schema.items() if key != "format"} if bounds else schema
-
 
 class Validator:
     def __init__(self, root: Schema, definitions: dict[str, Schema], formats: Iterable[str], *, draft: int) -> None:

@@ -1,6 +1,6 @@
 """The placement rules that need only one workload."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from templater.errors import BUILTIN_PREFIX, Finding, Path
 from templater.kube.affinity import (
@@ -15,7 +15,7 @@ from templater.kube.affinity import (
 )
 from templater.kube.manifest import Data
 from templater.kube.rollout import rolling_bounds
-from templater.kube.selectors import NOTHING, VARIES, Selector, contradiction, describe, implies, matches
+from templater.kube.selectors import NOTHING, VARIES, Labels, Selector, contradiction, describe, implies, matches
 from templater.kube.workloads import Workload
 
 Term = tuple[RawTerm, PodSelector]
@@ -119,10 +119,14 @@ def _forbids(raw: RawTerm, apart: PodSelector, near: Term, wanted: Selector) -> 
 
 
 def _selects_itself(workload: Workload, selector: PodSelector) -> bool:
-    return selector.covers(workload.manifest.namespace, {}) and matches(selector.labels, workload.labels)
+    """Whether it may: the labels of its namespace are not at hand."""
+    reaches = selector.namespace_labels is not None or workload.manifest.namespace in selector.namespaces
+    return reaches and matches(selector.labels, workload.labels)
 
 
-def rollout_deadlock(workload: Workload, terms: list[Term], replicas: int) -> Finding | None:
+def rollout_deadlock(
+    workload: Workload, terms: list[Term], replicas: int, namespaces: Mapping[str, Labels]
+) -> Finding | None:
     if workload.manifest.kind != "Deployment" or not replicas:
         return None
     for raw, selector in terms:
@@ -132,7 +136,7 @@ def rollout_deadlock(workload: Workload, terms: list[Term], replicas: int) -> Fi
         if not bounds or bounds.unavailable:
             return None
         old_pod = workload.labels | {"pod-template-hash": "old"}
-        if selector.covers(workload.manifest.namespace, {}) and matches(selector.labels, old_pod):
+        if selector.covers(workload.manifest.namespace, namespaces) and matches(selector.labels, old_pod):
             finding = workload.manifest.finding(
                 "warning",
                 "placement/rollout-deadlock",

@@ -9,7 +9,7 @@ from jsonpointer import JsonPointer, JsonPointerException
 from templater.errors import Origin, TemplaterError
 from templater.policy.kyverno.variables import Value, Variables, as_text, split
 from templater.yamlio.convert import located
-from templater.yamlio.nodes import Map, Node, Seq, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, text
 from templater.yamlio.reader import Bare, parse
 from templater.yamlio.scalars import unquoted
 from templater.yamlio.shape import Field
@@ -82,6 +82,8 @@ def _apply(tree: Node, operation: Field) -> Node:
         parent = _descend(tree, steps, operation.at, create=verb == "add")
         if verb == "remove" and _child(parent, steps[-1]) is _MISSING:
             return tree
+        if verb == "test" and is_boolean(_child(parent, steps[-1])) != is_boolean(operation["value"].node):
+            raise ValueError  # to Python, false is 0
         change = {"value": None, **operation.map(), "op": verb, "path": JsonPointer.from_parts(steps).path}
         if verb == "add" and isinstance(parent, dict):
             parent.setdefault(text(steps[-1], operation.at), None)  # so that the new key knows its line
@@ -112,7 +114,8 @@ def _descend(node: Node, steps: list[str], at: Origin, create: bool) -> Node:
     for depth, step in enumerate(steps):
         last = depth == len(steps) - 1
         if isinstance(node, list) and re.fullmatch("-[0-9]+", step):
-            steps[depth] = step = str(max(0, len(node) + int(step) + (last and create)))
+            index = len(node) + int(step) + (last and create)
+            steps[depth] = step = str(index) if index >= 0 else "0" if create and not node else step
         if last:
             break
         child = _child(node, step)

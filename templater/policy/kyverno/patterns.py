@@ -69,7 +69,9 @@ def amounts(left: Node, right: Node) -> tuple[Fraction, Fraction] | None:
 def fits(value: Node, pattern: Node) -> bool:
     """A map tests only its own keys."""
     if isinstance(pattern, dict):
-        names = {key: match[2] if (match := ANCHOR.fullmatch(key)) else key for key in pattern}
+        names = {
+            key: match[2] if (match := ANCHOR.fullmatch(key)) else key for key in pattern if not key.startswith("+(")
+        }
         return isinstance(value, dict) and all(
             fits(value[name], pattern[key]) if name in value else pattern[key] is None for key, name in names.items()
         )

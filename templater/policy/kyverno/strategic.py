@@ -83,7 +83,9 @@ def _resolve_map(patch: dict[str, Node], current: dict[str, Node]) -> Iterator[t
             sign, key = match[1], text(match[2], origin(key))
             if sign != _ADD and not (key in current and fits(current[key], value)):
                 raise _Unmet(sign)
-            if sign != _ADD or current.get(key) is not None:
+            if sign == _IF and isinstance(value, dict):
+                value = {name: item for name, item in value.items() if name.startswith("+(")} or _NOTHING
+            elif sign != _ADD or current.get(key) is not None:
                 continue
         if (value := _resolve(value, current.get(key))) is not _NOTHING:
             yield key, value

@@ -32,13 +32,15 @@ class Unresolved(TemplaterError):
 
 
 class Expression:
-    def __init__(self, source: str, at: Origin | None) -> None:
-        self._source, self._at = source, at
+    """`shown` stands for the source in messages, where that holds an object's text, which may be a secret."""
+
+    def __init__(self, source: str, at: Origin | None, shown: str | None = None) -> None:
+        self._source, self._at = shown or source, at
         try:
             self._tree: Any = jmespath.compile(source).parsed
         except (JMESPathError, RecursionError, ValueError):
             hint = 'put a key that holds `-`, `.` or `/` in double quotes: labels."app.kubernetes.io/name"'
-            raise TemplaterError(f"invalid JMESPath: {source}", at, hint) from None
+            raise TemplaterError(f"invalid JMESPath: {self._source}", at, hint) from None
         nodes = list(_walk(self._tree))
         is_path = all(node["type"] in ("field", "subexpression", "index_expression", "index") for node in nodes)
         self._path = [node["value"] for node in nodes if "value" in node] if is_path else None
@@ -125,7 +127,7 @@ def _variable(parts: list[str | Value], at: Origin | None) -> Value:
     _refuse_unsupported(outline, at)
     if all(isinstance(part, str) for part in parts):
         return _expression(outline, at)
-    return lambda variables: _expression(source(variables), at)(variables)
+    return lambda variables: _expression(source(variables), at, source({}, "{{…}}"))(variables)
 
 
 def _refuse_unsupported(source: str, at: Origin | None) -> None:
@@ -149,7 +151,7 @@ def bare_expression(source: str, at: Origin) -> Callable[[Variables], Expression
     if all(isinstance(part, str) for part in parts):
         fixed = _expression(joined(parts, {}), at)
         return lambda _: fixed
-    return lambda variables: _expression(joined(parts, variables), at)
+    return lambda variables: _expression(joined(parts, variables), at, source)
 
 
 def substitution(node: Node, default_at: Origin) -> Value:
