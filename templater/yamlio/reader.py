@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from sys import intern
 from typing import Any, NamedTuple
 
 import yaml
@@ -103,7 +104,7 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                         node, merges = MergeKey(value), True
                     else:
                         node = Bare(value) if marker and value.startswith(marker) else Text(value)
-                    node.at, node.exact = at, value
+                    node.at, node.exact = at, intern(value) if is_key else value
                 if event.anchor:
                     anchors.nodes[event.anchor] = node
             elif kind is map_start or kind is yaml.SequenceStartEvent:
