@@ -141,3 +141,4 @@ def test_every_value_of_a_built_in_chart_is_explained(project, chart):
 
 def test_values_come_from_stdin(project):
     assert project.json("values builtin:app -f -", stdin=json.dumps(IMAGE))["image"]["tag"] == "v1"
+    assert "did the command before it fail?" in project.run("values builtin:app -f -", 2).stderr

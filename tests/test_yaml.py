@@ -86,6 +86,8 @@ def test_every_key_and_value_knows_its_line():
         ("a: 1\nb: hunter\x00", 2, "control character"),
         ("a: &a\n  b: *a", 2, "inside its own anchor"),
         ("a: 1\nb: {password:hunter}", 2, "space after the colon"),
+        ("a:\n\xa0\xa0b: hunter", 2, "no-break space"),
+        ("a: 1\nb:\xa0hunter\nc: 1", 2, "no-break space"),
         ("a: .inf", 1, "no infinity"),
         ("a: !!int hunter", 1, "does not fit its tag"),
     ],

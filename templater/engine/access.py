@@ -13,7 +13,7 @@ from templater.engine.budget import spend_size, spend_steps
 from templater.engine.undefined import Misfit, Undefined, defined
 from templater.errors import DEFAULT, Origin, TemplaterError
 from templater.wording import suggest
-from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of
+from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of, place
 
 Site = tuple[str | None, Origin | None]
 """The text of the expression that is being looked into, and its place."""
@@ -73,7 +73,7 @@ def sliced(value: Node, start: Node, stop: Node, step: Node) -> Node:
     if value is None:
         return None
     spend_size(len(part := value[start:stop:step]))
-    return strings.concatenate((part,), getattr(value, "at", None)) if isinstance(part, str) else part
+    return strings.concatenate((part,), place(value)) if isinstance(part, str) else part
 
 
 def _get(mapping: dict[str, Node], key: Node, default: Node = None) -> Node:
@@ -138,7 +138,8 @@ def method(value: Node, name: str, site: Site) -> Any:
             "make a new one: `a + [b]` for a list, `a | merge(b)` for a map; a `namespace()` carries it out of a loop"
         )
         raise TemplaterError(f"values cannot be changed, so there is no {name}()", site[1], hint)
-    blame = value.at if name in _MAP_METHODS and getattr(value, "at", None) and value.at.rank > DEFAULT else site[1]
+    at = place(value)
+    blame = at if name in _MAP_METHODS and at and at.rank > DEFAULT else site[1]
     message = f"{site[0] or 'the value'} is {kind_of(value)}, which has no {name}()"
     raise TemplaterError(message, blame, "write a map here" if name in _MAP_METHODS else suggest(name, methods))
 
@@ -146,7 +147,7 @@ def method(value: Node, name: str, site: Site) -> Any:
 def iterate(value: Node, name: str | None = None) -> Iterable[Node]:
     if value is None:
         return ()
-    at = getattr(defined(value), "at", None)
+    at = place(defined(value))
     typed_by_user = at is not None and at.rank >= DEFAULT
     if isinstance(value, int | float) or (type(value) is Text and value and typed_by_user):
         message = f"{name or 'the value'} is {kind_of(value)}, but the template loops over it"

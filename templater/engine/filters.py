@@ -22,7 +22,7 @@ from templater.errors import TEMPLATE, Origin, TemplaterError
 from templater.values.merge import drop_nulls, merge
 from templater.wording import misspelt, nearest
 from templater.yamlio.convert import Copier
-from templater.yamlio.nodes import Map, Node, is_boolean, kind_of, origin, text
+from templater.yamlio.nodes import Map, Node, is_boolean, kind_of, origin, place, text
 from templater.yamlio.reader import parse
 from templater.yamlio.writer import dump
 
@@ -89,7 +89,7 @@ def _with_nulls(node: dict[str, Node]) -> dict[str, Node]:
 def _like(original: dict[str, Node], entries: dict[str, Node]) -> Map:
     result = Map(entries)
     if isinstance(original, Map):
-        result.at, result.nulled = original.at, original.nulled
+        result.at, result.nulled = place(original), original.nulled
     return result
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from templater.engine.budget import SMALL, spend_size
 from templater.engine.undefined import Misfit, defined
 from templater.errors import Origin, TemplaterError
-from templater.yamlio.nodes import Flag, Node, Spelled, Text, kind_of, spell, text
+from templater.yamlio.nodes import Flag, Node, Spelled, Text, kind_of, place, spell, text
 
 
 def to_text(value: Node, name: str = "the value", at: Origin | None = None) -> str:
@@ -16,7 +16,7 @@ def to_text(value: Node, name: str = "the value", at: Origin | None = None) -> s
     if isinstance(value, str):
         return value
     if isinstance(value, int | float):
-        return text(spell(value), getattr(value, "at", None))
+        return text(spell(value), place(value))
     if defined(value, at) is None:
         raise TemplaterError(f"{name} is absent, so it cannot be part of a string", at, "set it, or use `| default(…)`")
     hint = "give it a hole of its own, splice it with `<<:`, or use to_json, to_yaml or join"

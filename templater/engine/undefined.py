@@ -6,7 +6,7 @@ import jinja2
 
 from templater.errors import USER, Origin, TemplaterError
 from templater.wording import nearest, suggest
-from templater.yamlio.nodes import kind_of, origin
+from templater.yamlio.nodes import kind_of, origin, place
 
 GLOBAL_NAMES = (
     "values",
@@ -28,7 +28,7 @@ class Misfit(TemplaterError):
 
     def __init__(self, message: str, at: Origin | None, hint: str | None, *values: Any) -> None:
         super().__init__(message, at, hint)
-        self.typed_at = next((place for place in map(origin, values) if place and place.rank == USER), None)
+        self.typed_at = next((typed for typed in map(origin, values) if typed and typed.rank == USER), None)
 
 
 class Undefined(jinja2.Undefined):
@@ -49,7 +49,7 @@ class Undefined(jinja2.Undefined):
             hint = f"did you mean {match}?" if match else f"a value is values.{name}; an imported macro is ALIAS.{name}"
             raise TemplaterError(f"{name} is not defined", self._at, hint)
         if (
-            (typed := getattr(parent, "at", None))
+            (typed := place(parent))
             and typed.rank == USER
             and not isinstance(parent, dict)
             and not name.lstrip("-").isdecimal()

@@ -7,7 +7,7 @@ from templater.errors import DEFAULT, Origin, Path, TemplaterError, dotted
 from templater.values.layers import Layer
 from templater.wording import suggest, visible
 from templater.yamlio.convert import plain
-from templater.yamlio.nodes import Node, Spelled, origin
+from templater.yamlio.nodes import Node, Spelled, origin, place
 from templater.yamlio.writer import inline
 
 _WIDEST_COLUMN = 56
@@ -59,7 +59,7 @@ def _walk(node: dict[str, Node], settings: list[Setting], path: Path) -> Iterato
 
 def _place(key: str, value: Node) -> Origin | None:
     """A later document of a file keeps the first one's key, and an alias its anchor's value, so the later line wins."""
-    return max(filter(None, (origin(key), getattr(value, "at", None))), key=lambda at: at.line or 0, default=None)
+    return max(filter(None, (origin(key), place(value))), key=lambda at: at.line or 0, default=None)
 
 
 def as_json(found: Sequence[Leaf]) -> dict[str, Any]:

@@ -52,7 +52,12 @@ def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
 
 
 def read_layer(path: str) -> Layer:
-    return parse_layer(files.read_text(path), files.shown(path))
+    source = files.read_text(path)
+    if path == files.STDIN and not source:
+        raise TemplaterError(
+            "no values came through the pipe", Origin(files.shown(path)), "did the command before it fail?"
+        )
+    return parse_layer(source, files.shown(path))
 
 
 def dict_layer(values: Mapping[str, Any], at: Origin) -> Layer:

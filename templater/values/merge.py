@@ -6,7 +6,7 @@ from typing import Any
 from deepmerge.merger import Merger
 from deepmerge.strategy.core import StrategyCallable
 
-from templater.yamlio.nodes import Map, Node
+from templater.yamlio.nodes import Map, Node, place
 
 _NO_NAMES = Map.nulled
 
@@ -14,7 +14,7 @@ _NO_NAMES = Map.nulled
 def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
     # deepmerge's own strategy writes into `base`, but layers are shared between releases.
     merged = Map(base)
-    merged.at = getattr(later, "at", None)
+    merged.at = place(later)
     if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
         merged.nulled = nulled
     for key, value in later.items():
@@ -47,6 +47,6 @@ def drop_nulls(tree: dict[str, Node]) -> dict[str, Node]:
     if not changes:
         return tree
     result = Map((key, value) for key, value in (tree | changes).items() if value is not None)
-    result.at = getattr(tree, "at", None)
+    result.at = place(tree)
     result.nulled = getattr(tree, "nulled", _NO_NAMES) | {key for key, value in changes.items() if value is None}
     return result

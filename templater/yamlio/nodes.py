@@ -42,13 +42,16 @@ class Flag(Spelled, int):
 
 
 class Map(dict[str, Node]):
-    at: Origin | None = None
+    # `at` may be unset, so read it with `place`. As a slot it saves a dictionary for each map of a file.
+    __slots__ = ("__dict__", "at")
+    at: Origin | None
     nulled: frozenset[str] = frozenset()
     """Names that were set to null: absent, but not unknown."""
 
 
 class Seq(list[Node]):
-    at: Origin | None = None
+    __slots__ = ("at",)
+    at: Origin | None
 
 
 S = TypeVar("S", bound=Spelled)
@@ -90,10 +93,16 @@ def kind_of(node: Node) -> str:
     return next((name for types, name in kinds if isinstance(node, types)), "not data")
 
 
+def place(node: Node) -> Origin | None:
+    """Where a value itself was typed, if it knows."""
+    at = getattr(node, "at", None)
+    return at if type(at) is Origin else None
+
+
 def origin(node: Node) -> Origin | None:
     """Where a value was typed. A map or list that a template made is found by its first entry."""
-    if isinstance(node, Text | Spelled | Map | Seq) and node.at:
-        return node.at
+    if at := place(node):
+        return at
     return origin(next(iter(node))) if isinstance(node, dict | list | tuple) and node else None
 
 
@@ -114,7 +123,7 @@ def locate(tree: Node, path: Iterable[str | int], *, key: bool = False) -> Origi
         else:
             key = False
             break
-    own = getattr(node, "at", None)
+    own = place(node)
     if parent is None or (own and not key):
         return origin(node)
     return origin(key_of(parent, name)) or origin(node) or origin(parent)
@@ -122,7 +131,7 @@ def locate(tree: Node, path: Iterable[str | int], *, key: bool = False) -> Origi
 
 def origins(node: Node) -> Iterator[Origin]:
     """Where a value and everything in it were typed."""
-    if at := getattr(node, "at", None):
+    if at := place(node):
         yield at
     if isinstance(node, dict | list | tuple):
         for item in node.values() if isinstance(node, dict) else node:

@@ -12,7 +12,7 @@ from templater.errors import USER, Origin, TemplaterError
 from templater.yamlio import scalars
 from templater.yamlio.convert import too_deep
 from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of, origin, text
-from templater.yamlio.syntax import json_as_yaml, syntax_error
+from templater.yamlio.syntax import json_as_yaml, refusing_no_break_spaces, syntax_error
 
 
 class MergeKey(Text):
@@ -57,8 +57,9 @@ def parse(
     """
     ended = source if source.endswith("\n") else source + "\n"
     parser: Any = yaml.CBaseLoader(ended.encode(errors="surrogatepass"))
+    events = iter(parser.get_event, None)
     try:
-        return _build(iter(parser.get_event, None), place, marker, repeats)
+        return _build(refusing_no_break_spaces(events, place) if "\xa0" in source else events, place, marker, repeats)
     except yaml.YAMLError as error:
         raise syntax_error(error, source, place) from None
 

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import yaml
 
 from templater.errors import Origin, TemplaterError
 from templater.yamlio.convert import too_deep
 
+_NO_BREAK_SPACE = re.compile(r" *(-|[\w./-]+:)?\xa0")
 _INDENT = "check this line's indentation against the lines above"
 _HINTS = {
     "mapping values are not allowed": f"{_INDENT}, and quote a value that holds `: `",
@@ -43,13 +45,32 @@ def syntax_error(error: yaml.YAMLError, source: str, place: Callable[[int], Orig
         mark = error.context_mark if past_end or any(part in problem for part in _BLAME_CONTEXT) else mark
     line = min(mark.line, len(lines) - 1)
     hint = next((hint for part, hint in _HINTS.items() if part in problem), _INDENT)
-    if re.match(r" *\t", lines[line]):
+    for number in range(max(0, line - 1), line + 1):
+        if _NO_BREAK_SPACE.match(lines[number]):
+            return _no_break_space(place(number))
+    if lines[line].startswith("```"):
+        hint = "remove the Markdown fence"
+    elif any(text.lstrip().startswith("//") for text in lines[max(0, line - 1) : line + 1]):
+        hint = "a comment starts with `#`"
+    elif re.match(r" *\t", lines[line]):
         hint = "indent with spaces, not tabs"
     elif re.fullmatch(r"\s*([\ufdd0-\ufdef])[0-9]+\1\s*", lines[line]):
         hint = "to put a map's keys beside others, write `<<: {{ … }}`; for a list's items, `- <<: {{ … }}`"
     elif re.match(r"<{7}|={7}|>{7}", lines[line]):
         hint = "resolve the merge conflict"
     return TemplaterError(f"invalid YAML: {problem}", place(line), hint)
+
+
+def _no_break_space(at: Origin) -> TemplaterError:
+    return TemplaterError("a no-break space stands for a space here", at, "retype it; it comes from pasted web pages")
+
+
+def refusing_no_break_spaces(events: Iterable[Any], place: Callable[[int], Origin]) -> Iterator[Any]:
+    """To YAML one is text, so as indentation or after a colon it would silently change the structure."""
+    for event in events:
+        if getattr(event, "style", None) == "" and _NO_BREAK_SPACE.match(event.value):
+            raise _no_break_space(place(event.start_mark.line))
+        yield event
 
 
 def json_as_yaml(source: str) -> str:

@@ -19,18 +19,19 @@ _RETYPED = re.compile(
     r"|[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[t ].*)?"
 )
 _INDICATORS = frozenset("?:,[]{}#&*!|>'\"%@` ")
-_ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
+# Not `str.isprintable`, whose answer changes with Python's Unicode version, and the output's bytes with it.
+_UNPRINTABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069\\ud800-\\udfff\\ufeff\\ufffe\\uffff]")
+_ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _LONGEST_SIMPLE_KEY = 250  # readers stop looking for the colon after 1024 bytes
 
 
 def _quoted(value: str) -> str:
-    if not value.isprintable() or '"' in value or "\\" in value:
-        value = "".join(_ESCAPES.get(char) or (char if char.isprintable() else _escape(char)) for char in value)
-    return '"' + value.replace(_ARGO_MARKER, "\\x2B" + _ARGO_MARKER[1:]) + '"'
+    escaped = _UNPRINTABLE.sub(_escape, value.replace("\\", "\\\\").replace('"', '\\"'))
+    return '"' + escaped.replace(_ARGO_MARKER, "\\x2B" + _ARGO_MARKER[1:]) + '"'
 
 
-def _escape(char: str) -> str:
-    return f"\\u{ord(char):04X}" if char <= "\uffff" else f"\\U{ord(char):08X}"
+def _escape(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
 
 
 def _is_plain(value: str) -> bool:
@@ -42,7 +43,8 @@ def _is_plain(value: str) -> bool:
         or ": " in value
         or " #" in value
         or value.startswith(("- ", "---", "..."))
-        or not value.isprintable()
+        or "\xa0" in value
+        or _UNPRINTABLE.search(value)
         or _ARGO_MARKER in value
         or _RETYPED.fullmatch(lower.replace("_", ""))
     )
@@ -73,7 +75,7 @@ def _scalar(value: Any, indent: str) -> str:
 
 
 def _multiline(value: str, indent: str) -> str:
-    if value.isspace() or _ARGO_MARKER in value or not value.replace("\n", "").replace("\t", "").isprintable():
+    if value.isspace() or _ARGO_MARKER in value or _UNPRINTABLE.search(value.replace("\n", "").replace("\t", "")):
         return _quoted(value)
     width = "2" if value[0] in " \t\n" else ""
     chomp = "+" if value.endswith("\n\n") else "" if value.endswith("\n") else "-"

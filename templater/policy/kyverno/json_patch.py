@@ -9,7 +9,7 @@ from jsonpointer import JsonPointer, JsonPointerException
 from templater.errors import Origin, TemplaterError
 from templater.policy.kyverno.variables import Value, Variables, as_text, split
 from templater.yamlio.convert import located
-from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, place, text
 from templater.yamlio.reader import Bare, parse
 from templater.yamlio.scalars import unquoted
 from templater.yamlio.shape import Field
@@ -64,7 +64,7 @@ def _fill_text(node: str, values: list[Any]) -> str:
 
 
 def _like(original: Node, copy: Map | Seq) -> Node:
-    copy.at = getattr(original, "at", None)
+    copy.at = place(original)
     return copy
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from templater.policy.kyverno.patterns import ANCHOR, fits
 from templater.policy.kyverno.refusals import refused
-from templater.yamlio.nodes import Map, Node, Seq, dig, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, dig, origin, place, text
 
 _IF, _GLOBAL, _ADD = "", "<", "+"
 _DIRECTIVE = "$patch"
@@ -131,7 +131,7 @@ class _Merger:
             return None
         kept = isinstance(current, dict) and patch.get(_DIRECTIVE) != "replace"
         result = Map(current if kept else ())
-        result.at = getattr(current, "at", None) if kept else origin(patch)
+        result.at = place(current) if kept else origin(patch)
         for key, value in patch.items():
             if key != _DIRECTIVE:
                 result[key] = self.merge(result.get(key), value, (*path, key))
@@ -169,7 +169,7 @@ class _Merger:
         result = Seq(
             existing[position] for position in dict.fromkeys((*first, *existing)) if existing[position] is not None
         )
-        result.at = getattr(current, "at", None) if keys is not None and current else origin(patch)
+        result.at = place(current) if keys is not None and current else origin(patch)
         return result
 
 
