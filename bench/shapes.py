@@ -61,6 +61,8 @@ def fleets() -> Figures:
         releases = {f"r{i}": {"chart": f"builtin:{name}", "name": release, "namespace": f"n{i}"} for i in range(1000)}
         write("fleet.yaml", {"layers": paths, "environments": {"prod": {}}, "releases": releases})
         yield f"build of 1,000 releases of builtin:{name}, s", seconds("templater build", 3, clean)
+        command = f"templater render {release} builtin:{name} -f {','.join(paths)}"
+        yield "one by render, as a process, s", seconds(command, 9)
         yield (
             "one by templater.render, repeated, ms",
             1000 * seconds(partial(templater.render, f"builtin:{name}", *paths, name=release), 200),

@@ -79,7 +79,7 @@ class Chart:
 
 @lru_cache(maxsize=256)
 def _read_crds(source: str, file: str) -> list[Manifest]:
-    return list(manifests_of((root, at) for root, at, _ in read(source, file, TEMPLATE)))
+    return list(manifests_of(read(source, file, TEMPLATE)))
 
 
 def _folder(reference: str, named_at: Origin | None) -> str:

@@ -1,10 +1,12 @@
+import os
+import pty
 import subprocess
 
 import pytest
 
 from templater import TemplaterError
 from templater.fleet.config import Fleet
-from tests.support import CHART, kyverno_policy, node, pod, requesting, workload
+from tests.support import CHART, TEMPLATER, kyverno_policy, node, pod, requesting, workload
 from tests.test_api_checks import CRD
 from tests.test_placement_checks import autoscaler
 from tests.test_policies import placed, placement
@@ -268,6 +270,19 @@ def test_a_missing_helm_is_a_clear_error(fleet):
     fleet.write({"fleet.yaml": FLEET + "  old: {helm: chart}"})
 
     assert "fleet.yaml:6: helm is needed here, but is not on PATH" in fleet.run("build", 2, env={"PATH": ""}).stderr
+
+
+def test_a_long_build_shows_progress_on_a_terminal(fleet):
+    fleet.write({"fleet.yaml": FLEET + "".join(f"  r{index}: {{chart: chart}}\n" for index in range(100))})
+    screen, terminal = pty.openpty()
+
+    with subprocess.Popen([*TEMPLATER, "build"], stderr=terminal), open(screen, "rb", buffering=0) as stream:
+        os.close(terminal)
+        shown = next(line for line in stream if b"100%" in line or b"releases" in line)
+        assert b"203 releases" in stream.readline()
+
+    assert b"rendering" in shown
+    assert "rendering" not in fleet.run("build").stderr
 
 
 def test_init_overwrites_nothing(project):

@@ -5,9 +5,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
+from templater.fleet.workers import cores
 from tests.support import TEMPLATER
 from tests.test_fleet import FILES, FLEET
 
@@ -89,6 +92,19 @@ def test_a_full_disk_leaves_the_tree_as_it_was(project, change, releases):
     assert (project.tree(), folders(project)) == (before, shape)
     project.run("build")
     project.run("build --check")
+
+
+@pytest.mark.skipif(cores() < 2 or sys.platform != "linux", reason="needs workers, and /proc to see them")
+def test_the_workers_of_a_killed_build_do_not_keep_its_lock(project):
+    project.write(FILES | {"fleet.yaml": many(2000)})
+    with subprocess.Popen([*TEMPLATER, "build"]) as build:
+        children = Path(f"/proc/{build.pid}/task/{build.pid}/children")
+        while build.poll() is None and not children.read_text():
+            time.sleep(0.002)
+        build.kill()
+
+    assert build.returncode == -signal.SIGKILL
+    assert "4,003 files" in project.run("build").stderr
 
 
 def test_builds_at_once_take_turns(project):

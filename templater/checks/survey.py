@@ -95,9 +95,8 @@ def _workload(result: Survey, workload: Workload, scale: Scale) -> Iterator[tupl
     terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in raws]
     found = (*pod_rules.outdated(workload, terms), *pod_rules.unsatisfiable(workload, terms, scale.least))
     result.findings.extend(finding for finding in found if not manifest.ignores(finding.rule))
-    if (
-        deadlock := pod_rules.rollout_deadlock(workload, terms, scale.least, result.namespaces)
-    ) and not manifest.ignores(deadlock.rule):
+    deadlock = pod_rules.rollout_deadlock(workload, terms, scale.least, result.namespaces)
+    if deadlock and not manifest.ignores(deadlock.rule):
         result.deadlocks.append((target, deadlock))
     for raw, selector in terms:
         if "matchLabelKeys" in raw.term or "mismatchLabelKeys" in raw.term:

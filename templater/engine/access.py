@@ -110,6 +110,7 @@ _TEXT_METHODS: dict[str, Callable[..., Node]] = {
     "join": lambda separator, items: strings.join(separator, items or ()),
     "replace": strings.replace,
 }
+_ONLY_READ = ("is", "startswith", "endswith", "count", "find", "index")
 _MUTATORS = frozenset("append extend insert pop popitem remove clear update setdefault sort reverse".split())
 
 
@@ -126,7 +127,8 @@ def method(value: Node, name: str, site: Site) -> Any:
     elif isinstance(value, str | int | float):
         methods = _TEXT_METHODS
         if name in methods:
-            spend_size(len(value := strings.to_text(value)))
+            value = strings.to_text(value)
+            spend_size(0 if name.startswith(_ONLY_READ) else len(value))
     else:
         return lookup(defined(value), (name,), site)
     if name in methods:

@@ -10,11 +10,12 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
-from templater.engine import access, filters
+from templater.engine import access, filters, functions
 from templater.engine.codegen import Generator
 from templater.engine.habits import habit_hint
 from templater.engine.lines import without_statement_lines
-from templater.engine.undefined import GLOBAL_NAMES, Undefined
+from templater.engine.top_level import first_line_with_state
+from templater.engine.undefined import Undefined
 from templater.errors import TEMPLATE, Origin, TemplaterError
 from templater.wording import suggest
 
@@ -41,7 +42,7 @@ class _Parser(Parser):
 class _Environment(Environment):
     def __init__(self, holes: bool) -> None:
         super().__init__(undefined=Undefined, keep_trailing_newline=True, optimized=False)
-        self.filters, self.tests, self._holes = dict(filters.FILTERS), dict(filters.TESTS), holes
+        self.filters, self.tests, self._holes = dict(filters.FILTERS), dict(functions.TESTS), holes
 
     def _tokenize(
         self, source: str, name: str | None, filename: str | None = None, state: str | None = None
@@ -81,8 +82,10 @@ class Template:
             raise self._syntax_error(error) from None
         except (RecursionError, ValueError):
             raise self._too_complex() from None
-        if role is Role.MACROS:
-            self._check_top_level()
+        if role is Role.MACROS and (line := first_line_with_state(self.tree)):
+            message = "the top level of an imported file holds only macros, imports and constant `set`s"
+            hint = "move this into a macro; here it would be carried from one release into the next"
+            raise self.error(message, line, hint)
 
     def error(self, message: str, line: int | None, hint: str | None) -> TemplaterError:
         """A mistake at a line. If the line shows a habit from Go templates, the hint is what to write instead."""
@@ -96,35 +99,6 @@ class Template:
 
     def _too_complex(self) -> TemplaterError:
         return self.error("the template nests too deeply, or holds a huge number", None, "split it into macros")
-
-    def _check_top_level(self) -> None:
-        imported: set[str] = set()
-        constants: set[str] = set()
-        for node in self.tree.body:
-            if isinstance(node, nodes.Macro):
-                imported.add(node.name)
-                continue
-            stray: nodes.Node | None = node
-            if isinstance(node, nodes.Output):
-                stray = next((child for child in node.nodes if not _is_blank(child)), None)
-            elif isinstance(node, nodes.Import | nodes.FromImport | nodes.Assign | nodes.AssignBlock):
-                names = list(node.find_all(nodes.Name))
-                made = {name.name for name in names if name.ctx == "store"} | _imported_names(node)
-                stray = next(
-                    (name for name in names if name.ctx == "load" and name.name in _NOT_CONSTANT - constants), None
-                )
-                if not names or any(name.name in imported for name in names):
-                    # A macro may read the release, so whatever may hold one is not called here.
-                    imported |= made
-                    stray = stray or node.find(nodes.Call)
-                constants |= made
-            if stray:
-                text = stray.data if isinstance(stray, nodes.TemplateData) else ""
-                raise self.error(
-                    "the top level of an imported file holds only macros, imports and constant `set`s",
-                    stray.lineno + text[: len(text) - len(text.lstrip())].count("\n"),
-                    "move this into a macro; here it would be carried from one release into the next",
-                )
 
     @cached_property
     def run(self) -> Callable[[Any], Iterator[Any]]:
@@ -164,14 +138,12 @@ class Template:
         # Jinja reports an unknown filter inside an `if` only when that branch runs.
         for node in self.nodes:
             if isinstance(node, nodes.Filter | nodes.Test):
-                what, known = ("filter", filters.FILTERS) if isinstance(node, nodes.Filter) else ("test", filters.TESTS)
+                what, known = (
+                    ("filter", filters.FILTERS) if isinstance(node, nodes.Filter) else ("test", functions.TESTS)
+                )
                 if node.name not in known:
                     raise self.error(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))
-            elif (
-                isinstance(node, nodes.Const)
-                and isinstance(node.value, str)
-                and re.search("[\ud800-\udfff]", node.value)
-            ):
+            elif isinstance(node, nodes.Const) and re.search("[\ud800-\udfff]", str(node.value)):
                 raise self.error("half of a surrogate pair is not text", node.lineno, "write the character itself")
             elif type(node) in _REFUSED:
                 message, hint = _REFUSED[type(node)]
@@ -180,22 +152,6 @@ class Template:
     def line_of(self, code_line: int) -> int:
         """The template's line for a line of the generated code."""
         return next((line for line, start in reversed(self._lines) if start <= code_line), 1)
-
-
-_NOT_CONSTANT = {*GLOBAL_NAMES, "namespace", "cycler", "joiner"}
-
-
-def _imported_names(node: nodes.Node) -> set[str]:
-    if isinstance(node, nodes.FromImport):
-        return {name if isinstance(name, str) else name[1] for name in node.names}
-    return {node.target} if isinstance(node, nodes.Import) else set()
-
-
-def _is_blank(node: nodes.Node) -> bool:
-    """Whether it is only white space and YAML comments."""
-    return isinstance(node, nodes.TemplateData) and all(
-        line.lstrip()[:1] in ("", "#") for line in node.data.split("\n")
-    )
 
 
 @lru_cache(maxsize=4096)

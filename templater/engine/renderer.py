@@ -11,7 +11,7 @@ from templater.engine.access import Module
 from templater.engine.budget import fresh_budget
 from templater.engine.compiler import ENVIRONMENT, Role, Template
 from templater.engine.failures import explain
-from templater.engine.filters import FUNCTIONS
+from templater.engine.functions import FUNCTIONS
 from templater.engine.sources import LIBRARIES, Sources, library_macros, library_sources
 from templater.engine.strings import to_text
 from templater.errors import TEMPLATE, Origin, TemplaterError

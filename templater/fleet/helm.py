@@ -104,7 +104,7 @@ def _without_unsafe_hooks(output: str, chart: HelmChart) -> Made:
             )
     documents = parse(output, lambda line: origins[bisect_right(starts, line) - 1], repeats=True)
     made = Made([], [])
-    for manifest in manifests_of(((root, at) for root, at, _ in documents), Copier(limits.OUTPUT_BYTES)):
+    for manifest in manifests_of(documents, Copier(limits.OUTPUT_BYTES)):
         hooks = set((manifest.annotation(_HOOK) or "").replace(",", " ").lower().split())
         if hooks and hooks <= _LEFT_OUT:
             continue

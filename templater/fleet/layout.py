@@ -45,9 +45,7 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
 
 def manifests_in(files: Files, output: str) -> list[Manifest]:
     texts = {f"{output}/{path}": content for path, content in files.items()}
-    return list(
-        manifests_of((root, at) for name, content in texts.items() for root, at, _ in read(decode(content, name), name))
-    )
+    return list(manifests_of(item for name, content in texts.items() for item in read(decode(content, name), name)))
 
 
 def release_of(path: str) -> tuple[str, str]:

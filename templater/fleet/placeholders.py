@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from templater.errors import TemplaterError
 from templater.wording import suggest
-from templater.yamlio.nodes import Map, Node, Seq, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, origin, placed, text
 
 
 @lru_cache(maxsize=4096)
@@ -41,12 +41,6 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
 def filled_tree(node: Node, names: Mapping[str, str]) -> Node:
     if isinstance(node, str):
         return text(filled(node, names), origin(node))
-    if not isinstance(node, dict | list):
-        return node
-    result: Map | Seq
     if isinstance(node, dict):
-        result = Map({key: filled_tree(item, names) for key, item in node.items()})
-    else:
-        result = Seq([filled_tree(item, names) for item in node])
-    result.at = origin(node)
-    return result
+        return placed(Map({key: filled_tree(item, names) for key, item in node.items()}), origin(node))
+    return placed(Seq([filled_tree(item, names) for item in node]), origin(node)) if isinstance(node, list) else node

@@ -58,12 +58,24 @@ def node_requirements(pod: Data) -> tuple[Selector, ...]:
     return tuple(always + node_selector(raw.term) for raw in node_terms(pod) if raw.weight is None) or (always,)
 
 
+_NAMESPACE = "\0namespace"
+
+
+def with_namespace(labels: Labels, namespace: str) -> Labels:
+    return {**labels, _NAMESPACE: namespace}
+
+
 class PodSelector(NamedTuple):
     """The pods that a rule counts."""
 
     labels: Selector
     namespaces: tuple[str, ...]
     namespace_labels: Selector | None = None
+
+    @property
+    def for_index(self) -> Selector:
+        """Narrows the search in an index of `with_namespace` labels. Without `namespace_labels` it is exact."""
+        return self.labels if self.namespace_labels is not None else (*self.labels, (_NAMESPACE, "In", self.namespaces))
 
     def covers(self, namespace: str, known: Mapping[str, Labels]) -> bool:
         """`known` has the labels of the Namespace objects at hand."""

@@ -9,7 +9,7 @@ from templater.errors import BUILTIN_PREFIX, Finding, Origin, Path, Severity, Te
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, spell
-from templater.yamlio.reader import read_file
+from templater.yamlio.reader import Document, read_file
 
 Data = dict[str, Any]
 Identity = tuple[str, str, str, str]
@@ -93,10 +93,12 @@ def _name(value: Any) -> str:
     return value if type(value) is str else spell(value) if isinstance(value, int | float) else ""
 
 
-def manifests_of(documents: Iterable[tuple[Node, Origin]], copier: Copier | None = None) -> Iterator[Manifest]:
+def manifests_of(
+    documents: Iterable[Document | tuple[Node, Origin]], copier: Copier | None = None
+) -> Iterator[Manifest]:
     """The objects in YAML documents, with each `List` opened."""
     copier = copier or Copier()
-    for root, at in documents:
+    for root, at, *_ in documents:
         if not isinstance(root, dict):
             hint = "start each object with `---`, then its apiVersion and kind"
             raise TemplaterError(f"a document must be a Kubernetes object, not {kind_of(root)}", at, hint)
@@ -127,7 +129,7 @@ def input_files(paths: Iterable[str]) -> list[str]:
 
 
 def read_manifests(paths: Sequence[str], *, may_be_empty: bool = False, repeats: bool = False) -> list[Manifest]:
-    documents = ((root, at) for path in input_files(paths) for root, at, _ in read_file(path, repeats=repeats))
+    documents = (document for path in input_files(paths) for document in read_file(path, repeats=repeats))
     manifests = list(manifests_of(documents))
     if paths and not manifests and not may_be_empty:
         at = Origin(", ".join(map(files.shown, paths)))

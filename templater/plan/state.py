@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 
-from templater.kube.affinity import PodSelector
+from templater.kube.affinity import PodSelector, with_namespace
 from templater.kube.quantity import UNIT
 from templater.kube.resources import HostPort
 from templater.kube.selectors import LabelIndex, Labels, matches
@@ -87,7 +87,7 @@ class State:
         return selector.covers(pod.namespace, self._namespaces) and matches(selector.labels, pod.labels)
 
     def introduce(self, pod: Pod) -> None:
-        labels = {**pod.labels, _NAMESPACE: pod.namespace}
+        labels = with_namespace(pod.labels, pod.namespace)
         self._pods.add(labels, pod)
         for label in (None, *labels.items()):
             for watch in self._watches.get(label, ()):
@@ -110,10 +110,7 @@ class State:
         if identity not in self._tallies:
             self._tallies[identity] = Tally(self.nodes, key, among)
             watch = _Watch(selectors, self._tallies[identity], felt, weight)
-            first = selectors[0]
-            wanted = first.labels + (
-                () if first.namespace_labels is not None else ((_NAMESPACE, "In", first.namespaces),)
-            )
+            wanted = selectors[0].for_index
             options = [
                 [(name, value) for value in set(values)] for name, operator, values in wanted if operator == "In"
             ]
@@ -189,6 +186,3 @@ class State:
                 return port
         free = self.free[node]
         return next((name for name, request in pod.requests.items() if request > free.get(name, 0)), None)
-
-
-_NAMESPACE = "\0namespace"

@@ -55,6 +55,7 @@ class Seq(list[Node]):
 
 
 S = TypeVar("S", bound=Spelled)
+C = TypeVar("C", Map, Seq)
 
 
 def text(value: str, at: Origin | None) -> str:
@@ -67,6 +68,11 @@ def text(value: str, at: Origin | None) -> str:
 
 def spelled(node: S, spelling: str, at: Origin) -> S:
     node.at, node.spelling = at, spelling
+    return node
+
+
+def placed(node: C, at: Origin | None) -> C:
+    node.at = at
     return node
 
 

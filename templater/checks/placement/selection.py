@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.errors import Finding
-from templater.kube.affinity import NAMESPACE_NAME, PodSelector
+from templater.kube.affinity import NAMESPACE_NAME, PodSelector, with_namespace
 from templater.kube.quantity import scaled
 from templater.kube.selectors import VARIES, LabelIndex, Labels
 from templater.kube.workloads import Target
@@ -16,8 +16,6 @@ BLOCKS_DRAIN = "placement/budget-blocks-drain"
 
 Pods = tuple[Target, Labels, int | None]
 """A workload, its pods' labels, and its replicas if a drain has to keep some of them."""
-
-_NAMESPACE = "\0namespace"
 
 
 class Budget(NamedTuple):
@@ -33,12 +31,10 @@ class PodIndex:
         self._index: LabelIndex[Pods] = LabelIndex()
         self._namespaces = namespaces
         for entry in pods:
-            self._index.add({**entry[1], _NAMESPACE: entry[0][0]}, entry)
+            self._index.add(with_namespace(entry[1], entry[0][0]), entry)
 
     def select(self, selector: PodSelector) -> Iterator[Pods]:
-        if selector.namespace_labels is None:
-            return self._index.select((*selector.labels, (_NAMESPACE, "In", selector.namespaces)))
-        return (pods for pods in self._index.select(selector.labels) if self._may_cover(selector, pods[0][0]))
+        return (pods for pods in self._index.select(selector.for_index) if self._may_cover(selector, pods[0][0]))
 
     def _may_cover(self, selector: PodSelector, namespace: str) -> bool:
         """Of a namespace that is not in the input, only the name is known."""

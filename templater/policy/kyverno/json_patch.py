@@ -9,7 +9,7 @@ from jsonpointer import JsonPointer, JsonPointerException
 from templater.errors import Origin, TemplaterError
 from templater.policy.kyverno.variables import Value, Variables, as_text, split
 from templater.yamlio.convert import located
-from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, place, text
+from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, place, placed, text
 from templater.yamlio.reader import Bare, parse
 from templater.yamlio.scalars import unquoted
 from templater.yamlio.shape import Field
@@ -47,9 +47,9 @@ class JsonPatch:
 
 def _fill(node: Node, values: list[Any]) -> Node:
     if isinstance(node, dict):
-        return _like(node, Map((_fill_text(key, values), _fill(item, values)) for key, item in node.items()))
+        return placed(Map((_fill_text(key, values), _fill(item, values)) for key, item in node.items()), place(node))
     if isinstance(node, list):
-        return _like(node, Seq(_fill(item, values) for item in node))
+        return placed(Seq(_fill(item, values) for item in node), place(node))
     if not isinstance(node, Bare):
         return _fill_text(node, values) if isinstance(node, str) else node
     if (whole := re.fullmatch(f"{_MARKER}([0-9]+){_MARKER}", node)) and not isinstance(values[int(whole[1])], str):
@@ -63,16 +63,11 @@ def _fill_text(node: str, values: list[Any]) -> str:
     return text(re.sub(f"{_MARKER}([0-9]+){_MARKER}", lambda match: as_text(values[int(match[1])]), node), origin(node))
 
 
-def _like(original: Node, copy: Map | Seq) -> Node:
-    copy.at = place(original)
-    return copy
-
-
 def _copy(node: Node) -> Node:
     """jsonpatch changes a tree in place, and ours share subtrees."""
     if isinstance(node, dict):
-        return _like(node, Map({key: _copy(item) for key, item in node.items()}))
-    return _like(node, Seq(map(_copy, node))) if isinstance(node, list | tuple) else node
+        return placed(Map({key: _copy(item) for key, item in node.items()}), place(node))
+    return placed(Seq(map(_copy, node)), place(node)) if isinstance(node, list | tuple) else node
 
 
 def _apply(tree: Node, operation: Field) -> Node:

@@ -15,7 +15,7 @@ from templater.errors import Origin, TemplaterError
 from templater.policy.kyverno.functions import FUNCTIONS
 from templater.policy.kyverno.refusals import refused
 from templater.yamlio.convert import located, plain, too_deep
-from templater.yamlio.nodes import Map, Node, Seq, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, origin, placed, text
 
 Variables = dict[str, Any]
 Value = Callable[[Variables], Any]
@@ -166,7 +166,7 @@ def _plan(node: Node, at: Origin) -> Value | None:
     if isinstance(node, dict):
         entries = [(key, _plan_text(key, origin(key) or at), item, _plan(item, at)) for key, item in node.items()]
         if any(make_key or make for _, make_key, _, make in entries):
-            return lambda variables: _placed(
+            return lambda variables: placed(
                 Map(
                     (
                         text(as_text(plain(make_key(variables))), at) if make_key else key,
@@ -179,13 +179,8 @@ def _plan(node: Node, at: Origin) -> Value | None:
     elif isinstance(node, list):
         items = [(item, _plan(item, at)) for item in node]
         if any(make for _, make in items):
-            return lambda variables: _placed(Seq(make(variables) if make else item for item, make in items), at)
+            return lambda variables: placed(Seq(make(variables) if make else item for item, make in items), at)
     return None
-
-
-def _placed(node: Map | Seq, at: Origin) -> Node:
-    node.at = at
-    return node
 
 
 def _plan_text(source: str, at: Origin) -> Value | None:
