@@ -188,7 +188,7 @@ def test_text_renders_a_file_as_ordinary_jinja(project):
         ("b: {{ values.replcas is string }}", "is not defined"),
         ("b: {{ '1.29' | version >= 1.30 }}", "quote it"),
         ("{{ values.list }}\nc: 1", "`<<: {{ … }}`"),
-        ("b: {{ '\\ud800' }}", "surrogate"),
+        ("{% import '\\ud800' as a %}", "surrogate"),
         ("b: {{ (1)() }}", "not callable"),
         ("b: c: d", "invalid YAML"),
         ("{{ 'a' }}: 2", "duplicate key a"),

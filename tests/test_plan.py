@@ -103,6 +103,12 @@ def test_a_rollout_starts_from_the_running_pods_with_their_own_rules(project):
     assert "the old Deployment/web" in outcome.reason.why
 
 
+def test_a_count_below_zero_plans_no_pods_even_if_its_error_is_ignored(project):
+    ignoring = {"metadata": {"name": "web", "annotations": {"templater/ignore": "api/invalid"}}}
+
+    assert plan(project, THREE, workload(replicas=-1) | ignoring).outcomes[0][1:3] == (0, 0)
+
+
 def test_finished_pods_take_no_room(project):
     done = pod("done", nodeName="n1", containers=requesting(4)) | {"status": {"phase": "Succeeded"}}
 

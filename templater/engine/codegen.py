@@ -3,25 +3,31 @@
 The hooks are private to Jinja, which is why its minor version is pinned.
 """
 
-from typing import Any
+from collections.abc import Iterable
+from io import StringIO
+from typing import Any, cast
 
-from jinja2 import Environment, nodes
+from jinja2 import Environment, nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
 
 from templater.engine import access, skeleton, strings
 from templater.engine.fillers import Hole
 from templater.engine.skeleton import Piece
-from templater.engine.undefined import defined
+from templater.engine.undefined import Undefined, defined
 from templater.errors import TEMPLATE, Origin
 
-_RUNTIME: dict[str, Any] = {
-    function.__name__: function
-    for function in (
-        *(access.lookup, access.method, access.sliced, access.contains, access.iterate, access.make_map),
-        *(access.add, access.multiply, access.power, access.modulo),
-        *(skeleton.as_data, skeleton.as_documents, skeleton.as_text, strings.tilde, defined),
-    )
-}
+_RUNTIME: dict[str, Any] = (
+    {
+        function.__name__: function
+        for function in (
+            *(access.lookup, access.method, access.sliced, access.contains, access.iterate, access.make_map),
+            *(access.add, access.multiply, access.power, access.modulo),
+            *(skeleton.as_data, skeleton.as_documents, skeleton.as_text, strings.tilde, defined),
+        )
+    }
+    | {name: getattr(runtime, name) for name in runtime.exported}
+    | {"undefined": Undefined}
+)
 
 
 def describe(node: nodes.Node) -> str | None:
@@ -49,11 +55,34 @@ def chain(node: nodes.Node) -> tuple[nodes.Node, tuple[Any, ...]]:
 class Generator(CodeGenerator):
     """`namespace` collects the globals that the generated code needs."""
 
-    def __init__(self, environment: Environment, file: str, text: bool, body: nodes.AssignBlock | None) -> None:
+    def __init__(self, environment: Environment, file: str, text: bool) -> None:
         super().__init__(environment, file, file, optimized=False)
-        self.namespace = {"environment": environment, **_RUNTIME}
-        self._file, self._text, self._body = file, text, body
+        concat = skeleton.as_text if text else skeleton.as_data
+        self.namespace = {**_RUNTIME, "environment": environment, "concat": concat}
+        self._file, self._text = file, text
         self._loops: set[int] = set()
+
+    def source(self, tree: nodes.Template, all_nodes: Iterable[nodes.Node], has_output: bool) -> str:
+        """The code of `root(context)`. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
+        whose searches of the tree would take a third of the time."""
+        for node in all_nodes:
+            if isinstance(node, nodes.Filter):
+                self.filters[node.name] = self._constant(self.environment.filters[node.name])
+            elif isinstance(node, nodes.Test):
+                self.tests[node.name] = self._constant(self.environment.tests[node.name])
+        frame = Frame(nodes.EvalContext(self.environment, self.name))
+        frame.toplevel = frame.rootlevel = not has_output
+        frame.symbols.analyze_node(tree)
+        self.writeline("def root(context):")
+        self.indent()
+        self.writeline("resolve = context.resolve_or_missing")
+        self.enter_frame(frame)
+        if has_output:
+            self.buffer(frame)
+        self.blockvisit(tree.body, frame)
+        if has_output:
+            self.writeline(f"return {'as_text' if self._text else 'as_documents'}({frame.buffer})")
+        return cast(StringIO, self.stream).getvalue()
 
     def _constant(self, value: object) -> str:
         name = f"c_{len(self.namespace)}"
@@ -75,10 +104,6 @@ class Generator(CodeGenerator):
                 self.write(str(argument))
             self.write(", ")
         self.write(")")
-
-    def write_commons(self) -> None:
-        super().write_commons()
-        self.writeline(f"concat = {'as_text' if self._text else 'as_data'}")
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
         if id(node) not in self._loops:
@@ -117,17 +142,6 @@ class Generator(CodeGenerator):
 
     def end_write(self, frame: Frame) -> None:
         self.write("))")
-
-    def visit_AssignBlock(self, node: nodes.AssignBlock, frame: Frame) -> None:
-        if node is not self._body:
-            super().visit_AssignBlock(node, frame)
-            return
-        inner = frame.inner()
-        inner.symbols.analyze_node(node)
-        self.enter_frame(inner)
-        self.buffer(inner)
-        self.blockvisit(node.body, inner)
-        self.writeline(f"yield {'as_text' if self._text else 'as_documents'}({inner.buffer})")
 
     # Statements
 

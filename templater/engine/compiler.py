@@ -2,7 +2,7 @@
 
 import enum
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -82,6 +82,7 @@ class Template:
             raise self._syntax_error(error) from None
         except (RecursionError, ValueError):
             raise self._too_complex() from None
+        self._check_names()
         if role is Role.MACROS and (line := first_line_with_state(self.tree)):
             message = "the top level of an imported file holds only macros, imports and constant `set`s"
             hint = "move this into a macro; here it would be carried from one release into the next"
@@ -101,18 +102,11 @@ class Template:
         return self.error("the template nests too deeply, or holds a huge number", None, "split it into macros")
 
     @cached_property
-    def run(self) -> Callable[[Any], Iterator[Any]]:
-        """Takes a context. A file of macros fills it; any other yields its one result."""
-        body = None
-        tree = self.tree
-        if self.role is not Role.MACROS:
-            body = nodes.AssignBlock(nodes.Name("result", "store"), None, tree.body, lineno=1)
-            tree = nodes.Template([body], lineno=1)
-        generator = Generator(self._environment, self.file, self.role is Role.TEXT, body)
+    def run(self) -> Callable[[Any], Any]:
+        """Takes a context. A file of macros fills it; any other returns its documents or its text."""
+        generator = Generator(self._environment, self.file, self.role is Role.TEXT)
         try:
-            self._check_names()
-            generator.visit(tree)
-            code = compile(generator.stream.getvalue(), self.file, "exec")  # type: ignore[attr-defined]
+            code = compile(generator.source(self.tree, self.nodes, self.role is not Role.MACROS), self.file, "exec")
         except TemplateSyntaxError as error:
             raise self._syntax_error(error) from None
         except RecursionError:
@@ -123,7 +117,7 @@ class Template:
         self._lines = generator.debug_info
         namespace: dict[str, Any] = generator.namespace | {"__template__": self}
         exec(code, namespace)
-        root: Callable[[Any], Iterator[Any]] = namespace["root"]
+        root: Callable[[Any], Any] = namespace["root"]
         return root
 
     @cached_property

@@ -34,12 +34,12 @@ class Renderer:
         documents = []
         with fresh_budget():
             for template in templates:
-                documents += self._run(template, _Context(self, self._sources, self._scope))[0]
+                documents += self._run(template, _Context(self, self._sources, self._scope))
         return documents
 
-    def _run(self, template: Template, context: "_Context") -> list[Any]:
+    def _run(self, template: Template, context: "_Context") -> Any:
         try:
-            return list(template.run(context))
+            return template.run(context)
         except Exception as error:
             raise explain(error, template) from None
 
@@ -50,7 +50,7 @@ class Renderer:
             self._modules[key] = None
             try:
                 context = _Context(self, owner, self._scope)
-                list(template.run(context))
+                template.run(context)
             finally:
                 del self._modules[key]
             self._modules[key] = Module({name: self._shared(item) for name, item in context.get_exported().items()})
@@ -80,7 +80,7 @@ class Renderer:
 
     def text(self, sources: Sources, path: Node, names: Mapping[str, Node]) -> Any:
         owner, path = self._find(sources, to_text(path))
-        return next(owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names})))
+        return owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names}))
 
     def _find(self, caller: Sources, path: str) -> tuple[Sources, str]:
         return file_owner(self._sources, caller, path)

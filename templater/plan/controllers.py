@@ -21,7 +21,7 @@ class Controller:
 
     def __init__(self, state: State, workload: Workload, scale: Scale) -> None:
         self.state, self.workload, self.scale = state, workload, scale
-        self.wanted = scale.least
+        self.wanted = max(0, scale.least)
         self.placed: dict[int, Placed] = {}
         """By ordinal."""
         self.old: list[Placed] = []

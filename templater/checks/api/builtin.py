@@ -99,7 +99,7 @@ def custom_validator(version: str, kind: PodKind | None) -> Validator:
     """For the parts of a custom resource that Kubernetes defines: its metadata, and any whole pod template."""
     schema: Schema = {"type": "object", "properties": {}}
     if kind:
-        count = {"type": "integer", "format": "int32"}
+        count = {"type": "integer", "format": "int32", "minimum": 0}
         scaler = {"type": "object", "properties": {"minReplicas": count, "maxReplicas": count}}
         beside = {"replicas": count, "autoscaler": scaler, "horizontalPodAutoscaler": scaler}
         schema["properties"] = beside | {kind.template[-1]: reference("core.v1.PodTemplateSpec")}
