@@ -16,7 +16,7 @@ from tests.peers.control_plane import ApiError
 from tests.peers.mutations import mutated
 from tests.support import AWKWARD_STRINGS, ROOT
 
-MUTATIONS = int(os.environ.get("MUTATIONS", "4000"))
+MUTATIONS = int(os.environ.get("MUTATIONS", "10000"))
 PLACEMENT = {"affinity", "tolerations", "topologySpreadConstraints", "nodeSelector"}
 SNAPSHOTS = [
     item for path in sorted((ROOT / "snapshots").rglob("*.yaml")) for item in yaml.safe_load_all(path.read_text())
