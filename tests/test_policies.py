@@ -28,6 +28,7 @@ TWO = [{"name": "a", "image": "a:latest", "tty": False}, {"name": "b", "image": 
         ([{"(name)": "*", "+(tty)": True}], [TWO[0], TWO[1] | {"tty": True}]),
         ([{"(image)": "!*:latest", "image": "c"}], [{"name": "b", "image": "c"}, TWO[0]]),
         ([{"(name)": "z", "tty": True}], TWO),
+        ([{"(name)": "b", "+(image)": "c"}], TWO),
         ([{"name": "a", "$patch": "delete"}], TWO[1:]),
         ([{"<(image)": "z"}, {"name": "c"}], TWO),
     ],

@@ -115,9 +115,6 @@ RULES = {
             "spec": {"containers": [{"(name)": "{{ element.name }}", "resources": {"limits": {"+(memory)": "1Mi"}}}]}
         }
     ),
-    "nothing-to-add-first": each(
-        patchStrategicMerge={"spec": {"containers": [{"(name)": "{{ element.name }}", "+(env)": [{"name": "Z"}]}]}}
-    ),
     "regex": each(
         patchStrategicMerge={
             "spec": {

@@ -109,8 +109,7 @@ def _resolve_list(patch: list[Node], current: list[Node]) -> Iterator[Node]:
             continue
         named = [(position, rest) for position, rest in fitting if dig(current[position], ("name",))]
         # Items that need no change are picked too, so that they keep their place among the others.
-        adds = isinstance(item, dict) and any(key.startswith("+(") for key in item)
-        if adds or any(isinstance(rest, dict) for _, rest in named):
+        if any(isinstance(rest, dict) for _, rest in named):
             for position, rest in named:
                 fields = rest.items() if isinstance(rest, dict) else ()
                 picked.append(_Picked(position, {key: value for key, value in fields if key != "name"}))
