@@ -39,7 +39,6 @@ class Chart:
     """Renders any number of releases, one at a time."""
 
     def __init__(self, reference: str, named_at: Origin | None = None) -> None:
-        self.reference = reference
         self.sources, self.metadata = _open(_folder(reference, named_at), reference, named_at, ())
         if self.metadata.get("type") == "library":
             hint = "name it under `dependencies` in another chart, and import its macros there"
@@ -96,8 +95,8 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
     sources = Sources(folder, shown, dependencies)
     if not sources.has("Chart.yaml"):
         hint = "a chart is a folder with a Chart.yaml, or builtin:app, builtin:toolkit or builtin:salt"
-        if not os.path.exists(folder) and (similar := files.similar_file(folder)).startswith("did"):
-            hint = similar
+        if not os.path.exists(folder):
+            hint = files.similar_file(folder) or hint
         raise TemplaterError(f"{shown} is not a chart: it has no Chart.yaml", named_at, hint)
     if (real := os.path.realpath(folder)) in dependents:
         raise TemplaterError(f"{shown} depends on itself", named_at, "move the shared macros to a third chart")

@@ -31,7 +31,7 @@ def read_bytes(path: str) -> bytes:
         reason = error.strerror if isinstance(error, OSError) else "not a file name"
         named_at = getattr(path, "at", None)
         message = f"cannot read {path if named_at else 'this file'}: {reason}"
-        raise TemplaterError(message, named_at or Origin(shown(path)), similar_file(path)) from None
+        raise TemplaterError(message, named_at or Origin(shown(path)), similar_file(path) or "check the path") from None
     if max(size, total) > limits.FILE_BYTES:
         message = f"the file is over the limit of {limits.FILE_BYTES // limits.MIB} MiB"
         raise TemplaterError(message, Origin(shown(path)), "split it into smaller files")
@@ -51,12 +51,12 @@ def read_text(path: str) -> str:
     return decode(read_bytes(path), shown(path))
 
 
-def similar_file(path: str) -> str:
+def similar_file(path: str) -> str | None:
     """A hint for a path that could not be opened."""
     folder, name = os.path.split(path)
     readable = os.path.isdir(folder or ".") and os.access(folder or ".", os.R_OK)
     match = nearest(name, sorted(os.listdir(folder or "."))) if readable else None
-    return f"did you mean {os.path.join(folder, match)}?" if match and match != name else "check the path"
+    return f"did you mean {os.path.join(folder, match)}?" if match and match != name else None
 
 
 def walk(folder: str) -> Iterator[str]:

@@ -135,6 +135,10 @@ def node(name, zone=None, cpu="4", labels=None, **spec):
     }
 
 
+def merging(patch, **rule):
+    return {"mutate": {"patchStrategicMerge": patch}, **rule}
+
+
 def kyverno_policy(*rules, name="test", **spec):
     rules = [
         {"name": f"rule-{i}", "match": {"any": [{"resources": {"kinds": ["Pod"]}}]}} | rule

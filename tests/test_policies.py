@@ -3,7 +3,7 @@ import pytest
 from templater import TemplaterError
 from templater.kube.manifest import read_manifests
 from templater.policy.policies import Policies
-from tests.support import HOST, REQUIRED, ZONE, kyverno_policy, pod, spread, workload
+from tests.support import HOST, REQUIRED, ZONE, kyverno_policy, merging, pod, spread, workload
 
 
 def apply(project, policy, *objects):
@@ -11,10 +11,6 @@ def apply(project, policy, *objects):
     policies = Policies(["policy.yaml"])
     manifests, warnings = policies.apply(read_manifests(["objects.yaml"]), {})
     return [manifest.data for manifest in manifests], [finding.rule for finding in policies.warnings + warnings]
-
-
-def merging(patch, **rule):
-    return {"mutate": {"patchStrategicMerge": patch}, **rule}
 
 
 MARK = {"metadata": {"labels": {"marked": "yes"}}}

@@ -58,4 +58,4 @@ def plan_findings(plan: Plan) -> Iterator[Finding]:
 
 def count_path(manifest: Manifest) -> tuple[str, ...]:
     kind = POD_KINDS.get((manifest.group, manifest.kind))
-    return (*kind.template[:-1], "replicas") if kind and kind.scales else ("spec",)
+    return kind.replicas_path if kind and kind.scales else ("spec",)

@@ -1,21 +1,20 @@
 """The commands that look at one release: render and values."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
 
 from templater.cli import options
-from templater.cli.console import colours, emit, emit_objects, say, stop_on
+from templater.cli.console import check_and_emit, colours, emit, emit_objects, say
 from templater.cli.fleets import stop_on_failures
+from templater.cli.options import Words
 from templater.errors import Origin, TemplaterError
 
 if TYPE_CHECKING:
     from templater.fleet.config import Fleet, Selection
     from templater.values.layers import Layer
-
-Words = Sequence[str]
 
 
 def _layers(paths: Words, flags: Mapping[str, Words]) -> "list[Layer]":
@@ -100,9 +99,7 @@ def render(
     namespace = text(namespace, Origin("--namespace")) if namespace else None
     release = Release(words[0] if len(words) == 2 else Release().name, namespace)
     made = pipeline.render(chart, layers, release, None if no_check else judge_keys(layers, chart))
-    manifests, findings = pipeline.mutate(made, namespace)
-    stop_on([*pipeline.policy_warnings, *findings, *(() if no_check else pipeline.check(manifests))], strict)
-    emit_objects((manifest.data for manifest in manifests), form)
+    check_and_emit(pipeline, pipeline.mutate(made, namespace), form, check=not no_check, strict=strict)
 
 
 @click.command(short_help="Print a release's merged values, and where each came from.")

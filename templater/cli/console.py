@@ -3,12 +3,15 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from templater.errors import Finding, Origin, TemplaterError, failed
 from templater.wording import visible
+
+if TYPE_CHECKING:
+    from templater.pipeline import Made, Pipeline
 
 NO, COULD_NOT = 1, 2
 
@@ -60,3 +63,9 @@ def stop_on(findings: Sequence[Finding], strict: bool) -> None:
     say_findings(findings)
     if failed(findings, strict):
         sys.exit(NO)
+
+
+def check_and_emit(pipeline: "Pipeline", made: "Made", form: str, *, check: bool, strict: bool) -> None:
+    checked = pipeline.check(made.manifests) if check else []
+    stop_on([*pipeline.policy_warnings, *made.findings, *checked], strict)
+    emit_objects((manifest.data for manifest in made.manifests), form)

@@ -2,13 +2,13 @@
 
 import sys
 import time
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from templater.cli import options
 from templater.cli.console import COULD_NOT, NO, colours, emit, say, say_error, say_findings, stop_on
+from templater.cli.options import Words
 from templater.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from templater.fleet.layout import Files
     from templater.fleet.production import Production
 
-Words = Sequence[str]
 
 _LONG_BUILD = 200
 _MOST_PATHS_SHOWN = 200

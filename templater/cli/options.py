@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
+Words = Sequence[str]
 
 
 def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:

@@ -1,16 +1,14 @@
 """The commands that take any manifests: check, mutate and plan."""
 
 import sys
-from collections.abc import Sequence
 
 import click
 
 from templater.cli import options
-from templater.cli.console import NO, colours, emit, emit_objects, say, stop_on
+from templater.cli.console import NO, check_and_emit, colours, emit, say
+from templater.cli.options import Words
 from templater.errors import failed
 from templater.wording import counted
-
-Words = Sequence[str]
 
 
 @click.command(short_help="Say what the API server would refuse, and find placement mistakes.")
@@ -62,9 +60,8 @@ def mutate(
     from templater.pipeline import Made
 
     pipeline = options.pipeline(kube_version, crds, policies)
-    manifests, findings = pipeline.mutate(Made(read_manifests(options.inputs_or_stdin(inputs)), []))
-    stop_on([*pipeline.policy_warnings, *findings, *(() if no_check else pipeline.check(manifests))], strict)
-    emit_objects((manifest.data for manifest in manifests), form)
+    made = Made(read_manifests(options.inputs_or_stdin(inputs)), [])
+    check_and_emit(pipeline, pipeline.mutate(made), form, check=not no_check, strict=strict)
 
 
 @click.command(short_help="Show where pods will land, and whether rollouts can finish.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -75,8 +76,12 @@ class Renderer:
         owner, path = self._find(sources, to_text(path))
         return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
 
+    @cached_property
+    def _all_files(self) -> list[str]:
+        return self._sources.listing("")
+
     def files(self, pattern: Node) -> list[str]:
-        return [path for path in self._sources.listing("") if fnmatchcase(path, to_text(pattern))]
+        return [path for path in self._all_files if fnmatchcase(path, to_text(pattern))]
 
     def text(self, sources: Sources, path: Node, names: Mapping[str, Node]) -> Any:
         owner, path = self._find(sources, to_text(path))

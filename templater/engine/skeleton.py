@@ -77,8 +77,7 @@ def _parse(pieces: Sequence[Piece]) -> _Skeleton:
         mid_line = piece.mid_line
     if not lines:
         return _Skeleton([], [])
-    lines += lines[-1:] * 2  # libyaml marks the end of the text on lines past it
-    last = len(lines) - 1
+    last = len(lines) - 1  # libyaml marks the end of the text on lines past it
     documents = parse("".join(parts), lambda line: lines[line if line < last else last], marker)
     planner = Planner(marker, [piece.hole for piece in pieces])
     return _Skeleton([planner.filler(document.root) for document in documents], [document.at for document in documents])

@@ -21,30 +21,26 @@ def summary(changes: Sequence[ObjectChange]) -> str:
     return f"{counted(len(changes), 'object')}: {', '.join(parts)}" if changes else "no changes"
 
 
+def _step(step: str | int, own_name: str | None) -> str:
+    if isinstance(step, Named) and step == own_name:
+        return "[<its name>]"
+    return f"[{step}]" if isinstance(step, Named | int) else f".{step}"
+
+
+def _shown(value: object) -> str:
+    return dump(value)[:-1] if isinstance(value, dict | list) else inline(value)
+
+
 def _field_lines(change: FieldChange, own_name: str | None = None) -> Iterator[str]:
     """Each starts with a space, `-`, `+` or `!`."""
-    steps = (
-        f"[{'<its name>' if step == own_name else step}]"
-        if isinstance(step, Named)
-        else f"[{step}]"
-        if isinstance(step, int)
-        else f".{step}"
-        for step in change.path
-    )
-    yield "  " + visible("".join(steps).removeprefix("."))
+    yield "  " + visible("".join(_step(step, own_name) for step in change.path).removeprefix("."))
     if isinstance(change.old, str) and isinstance(change.new, str) and "\n" in change.old + change.new:
         for line in list(unified_diff(change.old.split("\n"), change.new.split("\n"), n=1, lineterm=""))[2:]:
             yield "    …" if line.startswith("@@") else f"{line[0]}   {visible(line[1:])}"
     else:
         for sign, value in (("-", change.old), ("+", change.new)):
             if value is not MISSING:
-                shown = (
-                    "(hidden)"
-                    if change.hidden
-                    else dump(value)[:-1]
-                    if isinstance(value, dict | list)
-                    else inline(value)
-                )
+                shown = "(hidden)" if change.hidden else _shown(value)
                 yield from (f"{sign}   {line}" for line in shown.split("\n"))
     if change.immutable:
         yield _IMMUTABLE

@@ -4,9 +4,9 @@ import os
 
 from templater import files
 from templater.chart import Chart
+from templater.checks.values_schema import editor_schema
 from templater.engine.sources import BUILTIN
 from templater.errors import Origin, TemplaterError
-from templater.values.editor_schema import derive_schema
 from templater.wording import listed
 from templater.yamlio.writer import dump_json
 
@@ -15,7 +15,7 @@ def scaffold(folder: str) -> list[str]:
     """Returns the files written. If any of them exists, none is."""
     source, app = os.path.join(BUILTIN, "init"), Chart("builtin:app")
     contents = {os.path.relpath(path, source): files.read_bytes(path) for path in files.walk(source)}
-    contents["values/app.schema.json"] = dump_json(derive_schema(app.defaults.tree, app.defaults_text)).encode()
+    contents["values/app.schema.json"] = dump_json(editor_schema(app)).encode()
     paths = {os.path.normpath(os.path.join(folder, name)): content for name, content in contents.items()}
     if existing := [path for path in paths if os.path.lexists(path)]:
         raise TemplaterError(

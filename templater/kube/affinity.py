@@ -5,14 +5,21 @@ from typing import NamedTuple
 
 from templater.errors import Path
 from templater.kube.manifest import Data
-from templater.kube.selectors import NOTHING, Labels, Selector, equalities, expressions, label_selector, matches
+from templater.kube.selectors import (
+    NODE_NAME,
+    NOTHING,
+    Labels,
+    Selector,
+    equalities,
+    expressions,
+    label_selector,
+    matches,
+)
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 HOSTNAME, ZONE, REGION = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "topology.kubernetes.io/region"
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
-NODE_NAME = "\0name"
-"""Stands for the field `metadata.name` among a node's labels."""
 
 
 class RawTerm(NamedTuple):

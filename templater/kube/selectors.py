@@ -15,6 +15,8 @@ Selector = tuple[Requirement, ...]
 NOTHING: Selector = (("", "In", ()),)
 VARIES = "\0varies"
 """The value of a label that differs from pod to pod or is not known yet, and so may be any."""
+NODE_NAME = "\0name"
+"""Stands for the field `metadata.name` among a node's labels."""
 
 
 def equalities(labels: Labels) -> Selector:
@@ -91,6 +93,7 @@ def describe(selector: Selector) -> str:
     """As kubectl writes a selector."""
 
     def one(key: str, operator: str, values: tuple[str, ...]) -> str:
+        key = "metadata.name" if key == NODE_NAME else key
         if operator in ("Exists", "DoesNotExist"):
             return key if operator == "Exists" else f"!{key}"
         if len(values) == 1:

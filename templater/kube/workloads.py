@@ -17,6 +17,10 @@ class PodKind(NamedTuple):
     scales: bool = False
     """Whether `replicas` stands beside the template."""
 
+    @property
+    def replicas_path(self) -> Keys:
+        return (*self.template[:-1], "replicas")
+
 
 _TEMPLATE = ("spec", "template")
 POD_KINDS: dict[tuple[str, str], PodKind] = {
@@ -35,7 +39,6 @@ POD_KINDS: dict[tuple[str, str], PodKind] = {
 }
 
 POD_NAME, POD_INDEX = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
-_JOB_PREFIXES = ("", "batch.kubernetes.io/")
 
 
 class Workload:
@@ -50,10 +53,6 @@ class Workload:
         self.pod: Data = template.get("spec", {})
         self.pod_path: Keys = (*kind.template, "spec")
         self.labels = pod_labels(manifest, kind)
-
-    @property
-    def replicas_path(self) -> Keys:
-        return (*self.kind.template[:-1], "replicas")
 
 
 def workload_of(manifest: Manifest) -> Workload | None:
@@ -79,12 +78,16 @@ def pod_labels(manifest: Manifest, kind: PodKind) -> dict[str, str]:
     elif manifest.kind == "DaemonSet":
         labels["pod-template-generation"] = VARIES
     elif manifest.kind in ("Job", "CronJob"):
-        name = manifest.name if manifest.kind == "Job" else VARIES
-        for prefix in _JOB_PREFIXES:
-            labels |= {f"{prefix}job-name": name, f"{prefix}controller-uid": VARIES}
+        labels |= job_labels(manifest.name if manifest.kind == "Job" else VARIES, VARIES)
     elif manifest.kind == "StackSet":
         labels = string_map(manifest.metadata.get("labels")) | {"stackset": manifest.name} | labels
     return labels
+
+
+def job_labels(name: str, uid: str) -> dict[str, str]:
+    """What the server adds to a Job's pods."""
+    labels = {"job-name": name, "controller-uid": uid}
+    return labels | {f"batch.kubernetes.io/{key}": value for key, value in labels.items()}
 
 
 def string_map(labels: object) -> dict[str, str]:

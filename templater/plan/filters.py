@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from templater.kube.affinity import NODE_NAME, PodSelector, node_requirements, pod_selector, pod_terms
+from templater.kube.affinity import PodSelector, node_requirements, pod_selector, pod_terms
 from templater.kube.manifest import Data
 from templater.kube.resources import host_ports, pod_requests
-from templater.kube.selectors import NOTHING, Labels, describe
+from templater.kube.selectors import NODE_NAME, NOTHING, Labels, describe
 from templater.plan.nodes import CORDON, NodeSet, Taint
 from templater.plan.state import Pod, State, Tally
 
@@ -103,7 +103,7 @@ class Rules:
         elif nodes.cordoned and not Taint(CORDON, "", "NoSchedule").tolerated_by(self.tolerations):
             yield Filter(~nodes.cordoned, "are cordoned", "uncordon a node")
         if self._selected != nodes.all:
-            wanted = " or ".join(map(describe, self._wanted)).replace(NODE_NAME, "metadata.name")
+            wanted = " or ".join(map(describe, self._wanted))
             yield Filter(
                 self._selected,
                 f"do not match its node selector or affinity ({wanted})",

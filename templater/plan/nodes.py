@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from templater import limits
 from templater.errors import TemplaterError
-from templater.kube.affinity import HOSTNAME, NODE_NAME, ZONE
+from templater.kube.affinity import HOSTNAME, ZONE
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
 from templater.kube.resources import amounts
-from templater.kube.selectors import Selector, matches
+from templater.kube.selectors import NODE_NAME, Selector, matches
 from templater.yamlio.shape import Field
 
 NodeSet = int

@@ -100,7 +100,7 @@ def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[Target, Co
             )
             if (total := total + found[key].wanted) > limits.PLANNED_PODS:
                 message = f"the input asks for more than the limit of {limits.PLANNED_PODS:,} pods"
-                raise TemplaterError(message, workload.manifest.origin(workload.replicas_path), "check this count")
+                raise TemplaterError(message, workload.manifest.origin(workload.kind.replicas_path), "check this count")
     return found
 
 

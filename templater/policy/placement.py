@@ -20,7 +20,7 @@ from templater.policy.pod_edits import (
     without_revision_key,
 )
 from templater.policy.quotas import Quota
-from templater.yamlio.convert import located, plain
+from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, dig, replaced
 from templater.yamlio.shape import Field
 
@@ -75,7 +75,7 @@ class PlacementPolicy:
         replicas = spec["replicas"].integer(0, MOST, 1)
         pod = spec["template"]["spec"].required()
         for spread in self._spreads:
-            pod = Field(with_spread(pod, spread, spec["selector"].required().map()), pod.at, pod.path)
+            pod = with_spread(pod, spread, spec["selector"].required().map())
         self._warn_of_too_few_zones(manifest, replicas, warn)
         groups = self._groups(manifest, replicas)
         splits = manifest.kind == "Deployment" and any(len(rule.domains) > 1 for rule in self._rules)
@@ -139,7 +139,7 @@ class PlacementPolicy:
             ends, end = [], 0
             for domain in rule.domains:
                 if end < total:
-                    quota = domain.quota.of(plain(workload))
+                    quota = domain.quota.of(workload)
                     end = total if quota is None else min(total, end + quota)
                     ends.append((end, domain))
             if end < total:
@@ -167,5 +167,5 @@ class PlacementPolicy:
             ("spec", "template", "metadata", "labels", GROUP_LABEL): name,
         }
         for path, value in changes.items():
-            tree = with_field(Field(tree, self._at), path, located(value, self._at), self._at)
+            tree = with_field(Field(tree, self._at), path, located(value, self._at), self._at).node
         return replaced(tree, _POD, without_revision_key(dig(tree, _POD)))

@@ -43,17 +43,17 @@ def _at_path(field: Field, path: Sequence[str]) -> Field:
     return field
 
 
-def with_field(field: Field, path: Sequence[str], value: Node, at: Origin) -> Node:
+def with_field(field: Field, path: Sequence[str], value: Node, at: Origin) -> Field:
     _at_path(field, path)  # says which step is not a map
-    return replaced(field.node, [text(step, at) for step in path], value)
+    return Field(replaced(field.node, [text(step, at) for step in path], value), field.at, field.path)
 
 
 def _appended(field: Field, path: Sequence[str], item: Node, at: Origin) -> Field:
     items = [entry.node for entry in _at_path(field, path).items()]
-    return Field(with_field(field, path, [*items, item], at), field.at, field.path)
+    return with_field(field, path, [*items, item], at)
 
 
-def with_spread(pod: Field, spread: Spread, selector: Node) -> Node:
+def with_spread(pod: Field, spread: Spread, selector: Node) -> Field:
     key, max_skew, action, at = spread
     new = located({"maxSkew": max_skew, "topologyKey": key, "whenUnsatisfiable": action}, at) | {
         "labelSelector": selector
@@ -67,16 +67,14 @@ def with_spread(pod: Field, spread: Spread, selector: Node) -> Node:
     else:
         if action == HARD:
             new = same.node if same["maxSkew"].integer(1, MOST) <= max_skew else same.node | {"maxSkew": new["maxSkew"]}
-        pod = Field(
-            with_field(pod, _SPREADS, [new if item is same else item.node for item in existing], at), pod.at, pod.path
-        )
+        pod = with_field(pod, _SPREADS, [new if item is same else item.node for item in existing], at)
     term, path = (
         {"labelSelector": selector} | located({"topologyKey": key}, at),
         ("affinity", "podAntiAffinity", REQUIRED),
     )
     if action == HARD and term not in [item.node for item in _at_path(pod, path).items()]:
         pod = _appended(pod, path, term, at)
-    return pod.node
+    return pod
 
 
 def with_domains(pod: Field, rules: Sequence[NodeRule], domains: Sequence[Domain]) -> Node:
@@ -93,7 +91,7 @@ def with_domains(pod: Field, rules: Sequence[NodeRule], domains: Sequence[Domain
             _appended(term, ("matchExpressions",), expression, at).node
             for term in _at_path(pod, path).items() or [Field({}, at)]
         ]
-        pod = Field(with_field(pod, path, terms, at), pod.at, pod.path)
+        pod = with_field(pod, path, terms, at)
     return pod.node
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from templater.errors import TemplaterError
 from templater.kube.manifest import Data
+from templater.yamlio.convert import plain
 from templater.yamlio.shape import Field
 
 
@@ -31,7 +32,7 @@ class Quota:
 
     def of(self, workload: Data) -> int | None:
         """None stands for all the remaining pods."""
-        count = int(self._source or -1) if self._program is None else self._evaluate(self._program, workload)
+        count = int(self._source or -1) if self._program is None else self._evaluate(self._program, plain(workload))
         if count < -1:
             raise self._error("gives a negative number")
         return None if count == -1 else count

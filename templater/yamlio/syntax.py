@@ -78,7 +78,8 @@ def json_as_yaml(source: str) -> str:
 
     def respell(match: re.Match[str]) -> str:
         found = match.group()
-        return found if found == "\\\\" else f"\\U{ord(json.loads(f'{chr(34)}{found}{chr(34)}')):08x}"
+        character = json.loads(f'"{found}"')
+        return found if character == "\\" else f"\\U{ord(character):08x}"
 
     source = re.sub(r'"([ \t\r]*\n\s*):', r'":\1', source)
     pair = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support import ROOT, kyverno_policy, pod, spread, workload
+from tests.support import ROOT, kyverno_policy, merging, pod, spread, workload
 
 CONTAINERS = [
     {
@@ -38,10 +38,6 @@ OBJECTS = [
     },
 ]
 MARK = {"metadata": {"annotations": {"marked": "yes"}}}
-
-
-def merging(patch, **rule):
-    return {"mutate": {"patchStrategicMerge": patch}, **rule}
 
 
 def containers(*items):

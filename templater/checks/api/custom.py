@@ -98,9 +98,9 @@ def _defaulted(value: Any, schema: Schema | None, path: Path, repeats: list[Prob
         repeats += _repeats(items, schema, path)
         return items
     fields = schema.get("properties") or {}
-    result = {}
+    schema, result = schema | {"properties": fields}, {}
     for key, item in value.items():
-        child = child_schema(schema | {"properties": fields}, key)
+        child = child_schema(schema, key)
         if item is not None or child is None or child.get("nullable"):
             result[key] = _defaulted(item, child, (*path, key), repeats)
     for key, child in fields.items():

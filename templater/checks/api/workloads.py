@@ -22,6 +22,7 @@ from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import percentage
 from templater.kube.selectors import describe, label_selector, matches
+from templater.kube.workloads import job_labels
 
 _COUNTS = {"minReadySeconds": NOT_NEGATIVE, "replicas": NOT_NEGATIVE, "revisionHistoryLimit": NOT_NEGATIVE}
 _RETENTION = one_of("Retain Delete", or_empty=True)
@@ -179,9 +180,8 @@ def _job(manifest: Manifest) -> Problems:
 
 def _generated_selector(manifest: Manifest) -> bool:
     """Whether the selector asks only for labels that the server adds."""
-    names = {f"{prefix}job-name": manifest.name for prefix in ("", "batch.kubernetes.io/")}
-    uids = {f"{prefix}controller-uid": manifest.metadata.get("uid", "") for prefix in ("", "batch.kubernetes.io/")}
-    return matches(label_selector(manifest.data["spec"]["selector"]), names | uids)
+    added = job_labels(manifest.name, manifest.metadata.get("uid", ""))
+    return matches(label_selector(manifest.data["spec"]["selector"]), added)
 
 
 def _cron_job(manifest: Manifest) -> Problems:

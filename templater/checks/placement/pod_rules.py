@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from templater.errors import BUILTIN_PREFIX, Finding, Path
 from templater.kube.affinity import (
     HOSTNAME,
-    NODE_NAME,
     REGION,
     ZONE,
     PodSelector,
@@ -82,9 +81,7 @@ def _contradictions(workload: Workload, terms: list[Term], replicas: int) -> Ite
         if None not in keys:
             expressions = required[0].term.get("matchExpressions", ())
             last = [("matchExpressions", i, "key") for i, item in enumerate(expressions) if item["key"] == keys[0]][-1:]
-            clash = describe(tuple(item for item in alternatives[0] if item[0] == keys[0])).replace(
-                NODE_NAME, "metadata.name"
-            )
+            clash = describe(tuple(item for item in alternatives[0] if item[0] == keys[0]))
             message = f"no node can have {clash}" if keys[0] else "an empty node selector term matches no node"
             yield (*required[0].path, *(last[0] if last else ())), message
     near = [term for term in terms if term[0].section == "podAffinity" and term[0].weight is None]
@@ -146,5 +143,5 @@ def rollout_deadlock(
                 "set strategy.rollingUpdate to maxUnavailable: 1, or keep a spare one",
             )
             built_in = (finding.file or "").startswith(BUILTIN_PREFIX)
-            return finding.moved(workload.manifest.origin(workload.replicas_path)) if built_in else finding
+            return finding.moved(workload.manifest.origin(workload.kind.replicas_path)) if built_in else finding
     return None
