@@ -2,6 +2,9 @@
 
 Needs PROGRAMS on PATH. One instance serves any number of observations, from one thread at a time.
 
+A stock server dials the webhooks and API services that real charts register. This one has webhook admission off,
+reaches a Service only through its endpoints, which never exist here, and takes no proxy from the environment.
+
     with ControlPlane() as plane:
         plane.create(manifest, dry_run=True)  # raises ApiError if the API server rejects it
         plane.observe(nodes, manifests)       # {"Deployment/web": {"scheduled": 3, "pending": 0, "rollout": "stuck"}}
@@ -11,6 +14,7 @@ from __future__ import annotations
 
 import http.client
 import json
+import os
 import secrets
 import socket
 import ssl
@@ -28,6 +32,7 @@ PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager
 WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 APPS = (*WORKLOADS, "ReplicaSet", "ControllerRevision")
 HOST = "127.0.0.1"
+PLUGINS_OFF = ("ServiceAccount", "TaintNodesByCondition", "MutatingAdmissionWebhook", "ValidatingAdmissionWebhook")
 TIMEOUT = 120.0
 QUIET = 0.4  # seconds without a change before a resting cluster counts as settled
 
@@ -68,7 +73,8 @@ class ControlPlane:
         words = command.split()
         self._stop(words[0])
         with (self._folder / f"{words[0]}.log").open("wb") as log:
-            self._running[words[0]] = subprocess.Popen(words, cwd=self._folder, stdout=log, stderr=log)
+            environment = {"PATH": os.environ["PATH"]}
+            self._running[words[0]] = subprocess.Popen(words, cwd=self._folder, env=environment, stdout=log, stderr=log)
 
     def _stop(self, program: str) -> None:
         if process := self._running.pop(program, None):
@@ -132,7 +138,7 @@ class ControlPlane:
             --secure-port={port} --endpoint-reconciler-type=none --service-cluster-ip-range=10.96.0.0/16
             --tls-cert-file=cert --tls-private-key-file=key --token-auth-file=tokens --authorization-mode=RBAC
             --service-account-issuer=test --service-account-key-file=key --service-account-signing-key-file=key
-            --allow-privileged --disable-admission-plugins=ServiceAccount,TaintNodesByCondition""")
+            --allow-privileged --enable-aggregator-routing --disable-admission-plugins={",".join(PLUGINS_OFF)}""")
         trust = ssl.create_default_context(cafile=self._folder / "cert")
         self._connection = http.client.HTTPSConnection(HOST, port, timeout=TIMEOUT, context=trust)
         stack.callback(self._connection.close)
