@@ -12,11 +12,11 @@ import yaml
 
 import templater
 from bench.timing import HERE, Figures, in_turns, peak_megabytes, run, seconds, write
-from templater.chart import Chart
 from templater.checks.values import empty_overrides
-from templater.fleet.workers import cores
 from templater.pipeline import judge_keys
+from templater.sources.jinja_chart import Chart
 from templater.values.layers import read_layer
+from templater.workers import cores
 
 ENVIRONMENTS = ["dev", "staging", "prod-eu", "prod-us", "prod-ap"]
 LAYERS = [

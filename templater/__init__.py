@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from templater.errors import Finding, TemplaterError
+from templater.errors import TemplaterError
+from templater.findings import Finding
 
 if TYPE_CHECKING:
     from templater.api import check, render

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from templater.chart import Chart, Release
-from templater.errors import Finding, Origin, TemplaterError, failed
+from templater.errors import TemplaterError
+from templater.findings import Finding, failed
 from templater.kube.manifest import manifests_of
 from templater.kube.schemas import kube_version as resolve_version
+from templater.origins import Origin
 from templater.pipeline import Pipeline, judge_keys, read_crds
+from templater.sources.jinja_chart import Chart, Release
 from templater.values.layers import dict_layer, read_layer
 from templater.yamlio.convert import plain
 

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator
 
 from templater import limits
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.wording import nearest
 
 STDIN = "-"

@@ -7,19 +7,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from templater.errors import Finding, Origin, TemplaterError, failed
+from templater.errors import TemplaterError
+from templater.findings import Finding, failed, without_ignored
 from templater.kube.crds import Crd, Crds, crds_in, in_namespace
-from templater.kube.manifest import Manifest, read_manifests
+from templater.kube.manifest import Manifest, ignores_of, read_manifests
 from templater.kube.schemas import KubeVersion
 from templater.kube.selectors import Labels
-from templater.kube.workloads import POD_KINDS, Target, namespace_labels, scale_targets, target_of
+from templater.kube.workloads import POD_KINDS, WorkloadKey, namespace_labels, scale_targets, workload_key
+from templater.origins import Origin
 
 if TYPE_CHECKING:
-    from templater.chart import Chart, Release
     from templater.checks.api.server import Server
     from templater.checks.survey import Survey
     from templater.plan.result import Plan
     from templater.policy.policies import Policies
+    from templater.sources.jinja_chart import Chart, Release
     from templater.values.layers import Layer
 
 
@@ -33,7 +35,7 @@ class Surroundings(NamedTuple):
 
     crds: Crds = {}
     namespaces: Mapping[str, Labels] = {}
-    autoscaled: Collection[Target] = ()
+    autoscaled: Collection[WorkloadKey] = ()
 
     @classmethod
     def of(cls, manifests: Sequence[Manifest]) -> "Surroundings":
@@ -115,10 +117,11 @@ class Pipeline:
         if namespace:
             crds = {**around.crds, **self.crds, **crds_in(manifests)}
             manifests = [in_namespace(manifest, namespace, crds) for manifest in manifests]
+        around = Surroundings.joined([around, Surroundings.of(manifests)])
         manifests, warnings = (
             self.policies.apply(manifests, around.namespaces, around.autoscaled) if self.policies else (manifests, [])
         )
-        return Made(manifests, made.findings + warnings)
+        return Made(manifests, made.findings + without_ignored(warnings, ignores_of(manifests)))
 
     def survey(self, manifests: Sequence[Manifest], around: Surroundings = ALONE) -> "Survey":
         from templater.checks.survey import survey
@@ -133,8 +136,11 @@ class Pipeline:
         from templater.checks.scheduling import plan_findings
 
         plan = self._plan([manifest for part in surveys for manifest in part.readable], nodes, None)
-        finishing = (target_of(outcome.manifest) for outcome in plan.outcomes if outcome.rollout == "completes")
-        return [*conclude(surveys, finishing), *plan_findings(plan)]
+        finishing = (workload_key(outcome.manifest) for outcome in plan.outcomes if outcome.rollout == "completes")
+        return [
+            *conclude(surveys, finishing),
+            *without_ignored(plan_findings(plan), ignores_of(item.manifest for item in plan.outcomes)),
+        ]
 
     def check(self, manifests: Sequence[Manifest], nodes: str | None = None) -> list[Finding]:
         return self.conclude([self.survey(manifests)], nodes)
@@ -144,11 +150,12 @@ class Pipeline:
         readable, errors, seen = [], [], set()
         for manifest in filter(matters_to_plan, manifests):
             findings, read, _ = self.server.judge(manifest, {})
+            findings = without_ignored(findings, ignores_of([manifest]))
             if not (manifest.kind == "Pod" and read and read.data["spec"].get("nodeName")):  # it already runs
                 errors += [finding for finding in findings if finding.severity == "error"]
             if manifest.name and manifest.identity in seen and manifest.kind != "Namespace":
                 message, hint = "this object is in the input twice", "plan one environment at a time"
-                errors.append(manifest.finding("error", "api/duplicate-object", ("metadata", "name"), message, hint))
+                errors.append(manifest.finding("api/duplicate-object", ("metadata", "name"), message, hint))
             seen.add(manifest.identity)
             readable += [read] if read else []
         if errors:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from templater.findings import RULES
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,10 +51,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_rule_has_an_entry():
-    source = "".join(path.read_text() for path in (ROOT / "templater").rglob("*.py"))
-    rules = set(re.findall(r'"((?:api|placement|policy|fleet|values)/[a-z-]+)"', source))
-    rules |= {f"api/{name}" for name in re.findall(r'Problem\(\s*"([a-z-]+)"', source)}
-    rules |= {f"policy/{name}" for name in re.findall(r'_warn\(\s*"([a-z-]+)"', source)}
-    rules |= {f"values/{name}" for name in re.findall(r'_finding\(\s*"\w+",\s*"([a-z-]+)"', source)}
+    listed = re.findall(r"^\| `(\S+/\S+)` \| (\w+) \|", (ROOT / "docs/checks.md").read_text(), re.MULTILINE)
 
-    assert set(re.findall(r"^\| `(\S+/\S+)` \|", (ROOT / "docs/checks.md").read_text(), re.MULTILINE)) == rules
+    assert dict(listed) == {name: rule.severity for name, rule in RULES.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from templater.errors import Path
+from templater.origins import Path
 
 
 class Problem(NamedTuple):

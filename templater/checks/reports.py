@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from templater.errors import Finding, Origin
+from templater.findings import Finding
+from templater.origins import Origin
 from templater.wording import counted, listed, visible
 
+_JSON_FIELDS = ("severity", "rule", "message", "object", "field", "file", "line")
 _COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "place": "\x1b[1m", "aside": "\x1b[2m"}
 
 
@@ -22,7 +24,7 @@ def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
 
     files: dict[str | None, dict[Finding, dict[str, None]]] = {}
     for finding in findings:
-        objects = files.setdefault(finding.file, {}).setdefault(finding._replace(object=None), {})
+        objects = files.setdefault(finding.file, {}).setdefault(finding._replace(object=None, namespace=None), {})
         objects.update(dict.fromkeys(filter(None, [finding.object])))
     blocks = []
     for file, grouped in files.items():
@@ -43,8 +45,8 @@ def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
 def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
     entries = []
     for finding in findings:
-        entry = finding._asdict()
-        entries.append(entry | {"message": f"{finding.message}; {hint}"} if (hint := entry.pop("hint")) else entry)
+        entry = {name: getattr(finding, name) for name in _JSON_FIELDS}
+        entries.append(entry | {"message": "; ".join(filter(None, (finding.message, finding.hint)))})
     return {"findings": entries}
 
 

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from templater import limits
 from templater.checks.api.server import Server
-from templater.errors import Finding, Origin, TemplaterError
+from templater.errors import TemplaterError
 from templater.files import shown
+from templater.findings import Finding
 from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.workloads import POD_KINDS
+from templater.origins import Origin
 from templater.plan.nodes import node_of, sketched_nodes
 from templater.plan.planner import Cluster
 from templater.plan.report import trouble
 from templater.plan.result import Plan
 from templater.yamlio.reader import read_file
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 _HINT = (
     "give the output of `kubectl get nodes,pods -A -o yaml`, or a sketch: `pools: [{count: 3, cpu: 4, memory: 16Gi}]`"
@@ -25,7 +27,7 @@ def read_cluster(path: str, server: Server) -> Cluster:
     cluster, names = Cluster([], []), set()
     for root, at, _ in read_file(path):
         if isinstance(root, dict) and "kind" not in root:
-            cluster.nodes.extend(sketched_nodes(Field(root, at)))
+            cluster.nodes.extend(sketched_nodes(ConfigField(root, at)))
             continue
         for manifest in manifests_of([(root, at)]):
             if manifest.kind in ("Node", "Pod", "Namespace") and not manifest.group:
@@ -51,9 +53,9 @@ def plan_findings(plan: Plan) -> Iterator[Finding]:
     for outcome in plan.outcomes:
         manifest = outcome.manifest
         rule = "placement/pending" if outcome.pending else "placement/rollout-stuck"
-        if outcome.reason and not manifest.ignores(rule):
+        if outcome.reason:
             message = f"{trouble(outcome)}: {outcome.reason.why}"
-            yield manifest.finding("error", rule, count_path(manifest), message, outcome.reason.fix)
+            yield manifest.finding(rule, count_path(manifest), message, outcome.reason.fix)
 
 
 def count_path(manifest: Manifest) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
+from templater.origins import Path
 from templater.wording import listed
 from templater.yamlio.nodes import dig, kind_of
 

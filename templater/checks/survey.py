@@ -17,22 +17,23 @@ from templater.checks.placement.selection import (
     blocked_drains,
     unmatched,
 )
-from templater.errors import Finding, Origin, Path
+from templater.findings import Finding, without_ignored
 from templater.kube.affinity import PodSelector, RawTerm, pod_selector, pod_terms
 from templater.kube.crds import Crds, crds_in, is_namespaced
-from templater.kube.manifest import Identity, Manifest
+from templater.kube.manifest import Identity, Manifest, ignores_of
 from templater.kube.selectors import NOTHING, describe, equalities, label_selector
 from templater.kube.workloads import (
     POD_KINDS,
     Scale,
-    Target,
     Workload,
+    WorkloadKey,
     autoscalers,
     namespace_labels,
     own_scale,
     pod_labels,
-    target_of,
+    workload_key,
 )
+from templater.origins import Origin, Path
 
 DUPLICATE = "api/duplicate-object"
 
@@ -45,8 +46,8 @@ class Survey(NamedTuple):
     claims: list[tuple[PodSelector, Finding]]
     """The selectors that match none of these pods, each with what to report if it matches no others either."""
     budgets: list[Budget]
-    deadlocks: list[tuple[Target, Finding]]
-    autoscaled: dict[Target, int]
+    deadlocks: list[tuple[WorkloadKey, Finding]]
+    autoscaled: dict[WorkloadKey, int]
     namespaces: dict[str, dict[str, str]]
     readable: list[Manifest]
     """The objects that the server accepts, as it reads them."""
@@ -63,6 +64,7 @@ def survey(manifests: Sequence[Manifest], server: Server, crds: Crds) -> Survey:
     result = Survey([], [], [], [], [], [], autoscaled, namespace_labels(manifests), [])
     selectors: list[tuple[PodSelector, Manifest, Path]] = []
     for manifest, (findings, read, workload) in zip(manifests, verdicts, strict=True):
+        findings = without_ignored(findings, ignores_of([manifest]))
         result.findings.extend(findings)
         if manifest.name and not manifest.ignores(DUPLICATE):
             namespace = manifest.namespace if is_namespaced(manifest, crds) else ""
@@ -70,9 +72,9 @@ def survey(manifests: Sequence[Manifest], server: Server, crds: Crds) -> Survey:
         if read and not any(finding.severity == "error" for finding in findings):
             result.readable.append(read)
         if workload:
-            selectors += _workload(result, workload, scales.get(target_of(manifest)) or own_scale(workload))
+            selectors += _workload(result, workload, scales.get(workload_key(manifest)) or own_scale(workload))
         elif kind := POD_KINDS.get((manifest.group, manifest.kind)):
-            result.pods.append((target_of(manifest), pod_labels(manifest, kind), None))
+            result.pods.append((workload_key(manifest), pod_labels(manifest, kind), None))
         elif read and manifest.kind in ("Service", "PodDisruptionBudget"):
             selectors += _selecting(result, read)
     if selectors:
@@ -85,7 +87,7 @@ def survey(manifests: Sequence[Manifest], server: Server, crds: Crds) -> Survey:
 
 def _workload(result: Survey, workload: Workload, scale: Scale) -> Iterator[tuple[PodSelector, Manifest, Path]]:
     """Records a workload, and yields its selectors."""
-    manifest, target = workload.manifest, target_of(workload.manifest)
+    manifest, target = workload.manifest, workload_key(workload.manifest)
     result.pods.append(
         (target, workload.labels, scale.least if workload.kind.scales or manifest.kind == "Pod" else None)
     )
@@ -113,7 +115,7 @@ def _selecting(result: Survey, manifest: Manifest) -> Iterator[tuple[PodSelector
         selector = PodSelector(label_selector(spec.get("selector")), here)
         field = next((name for name in ("minAvailable", "maxUnavailable") if name in spec), None)
         hint = "write maxUnavailable: 1, or run more replicas than minAvailable"
-        finding = manifest.finding("warning", BLOCKS_DRAIN, ("spec", field or "selector"), "", hint)
+        finding = manifest.finding(BLOCKS_DRAIN, ("spec", field or "selector"), "", hint)
         result.budgets.append(
             Budget(selector, field, spec.get(field, 0), None if manifest.ignores(BLOCKS_DRAIN) else finding)
         )
@@ -122,17 +124,15 @@ def _selecting(result: Survey, manifest: Manifest) -> Iterator[tuple[PodSelector
 
 def _matches_nothing(selector: PodSelector, manifest: Manifest, path: Path) -> Finding:
     if selector.labels == NOTHING:
-        return manifest.finding(
-            "warning", MATCHES_NOTHING, path, "is missing, so it selects no pod", "add the pods' labels"
-        )
+        return manifest.finding(MATCHES_NOTHING, path, "is missing, so it selects no pod", "add the pods' labels")
     hint = (
         f"compare it with the pods' labels; if they come from elsewhere, annotate `templater/ignore: {MATCHES_NOTHING}`"
     )
     message = f"no pod in the input has {describe(selector.labels)}"
-    return manifest.finding("warning", MATCHES_NOTHING, path, message, hint).moved(manifest.supplier(path))
+    return manifest.finding(MATCHES_NOTHING, path, message, hint).moved(manifest.supplier(path))
 
 
-def conclude(surveys: Sequence[Survey], finishing: Iterable[Target] = ()) -> list[Finding]:
+def conclude(surveys: Sequence[Survey], finishing: Iterable[WorkloadKey] = ()) -> list[Finding]:
     """All findings. `finishing` has the Deployments whose rollout is known to finish."""
     findings = [finding for part in surveys for finding in part.findings]
     findings += _duplicates(surveys)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from templater.chart import Chart
 from templater.checks.values_schema import schema_keys
-from templater.engine.reads import Reads
-from templater.errors import Finding, Origin, Path, Severity, dotted
+from templater.findings import Finding, Severity
+from templater.origins import Origin, Path, dotted
+from templater.sources.jinja_chart import Chart
 from templater.values.layers import Layer, stack
+from templater.values.reads import Reads
 from templater.wording import misspelt, nearest
 from templater.yamlio.nodes import Node, dig, origin
 

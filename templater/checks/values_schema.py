@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from templater.chart import SCHEMA_FILE, Chart
 from templater.checks.schema_errors import problems_of
-from templater.engine.reads import Reads
-from templater.errors import Finding, Origin, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.findings import Finding
+from templater.origins import Origin, dotted
+from templater.sources.jinja_chart import SCHEMA_FILE, Chart
 from templater.values.editor_schema import derive_schema
+from templater.values.reads import Reads, everything
 from templater.wording import suggest
 from templater.yamlio.convert import plain
 from templater.yamlio.nodes import Node, dig, locate
@@ -104,13 +106,7 @@ def _keys(source: str, file: str) -> Reads:
                 reads.whole |= not str(part.get("$ref", "#")).startswith("#")  # another file may declare any key
                 properties = part.get("properties")
                 for name, child in properties.items() if isinstance(properties, dict) else ():
-                    reads[name] = _anything() if name in reads else keys(child)
+                    reads[name] = everything() if name in reads else keys(child)
         return made[id(schema)]
 
     return keys(root)
-
-
-def _anything() -> Reads:
-    reads = Reads()
-    reads.whole = True
-    return reads

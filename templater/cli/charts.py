@@ -10,7 +10,8 @@ from templater.cli import options
 from templater.cli.console import check_and_emit, colours, emit, emit_objects, say
 from templater.cli.fleets import stop_on_failures
 from templater.cli.options import Words
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 
 if TYPE_CHECKING:
     from templater.fleet.config import Fleet, Selection
@@ -91,8 +92,8 @@ def render(
         return
     if len(words) not in (1, 2):
         raise click.UsageError("give [NAME] CHART, or -e ENVIRONMENT")
-    from templater.chart import Chart, Release
     from templater.pipeline import judge_keys
+    from templater.sources.jinja_chart import Chart, Release
     from templater.yamlio.nodes import text
 
     pipeline, chart, layers = options.pipeline(kube_version, crds, policies), Chart(words[-1]), _layers(paths, flags)
@@ -130,8 +131,8 @@ def values(
       templater values -e prod -r web --explain
       templater values builtin:app --schema > app.schema.json
     """
-    from templater.chart import Chart
     from templater.checks.values_schema import editor_schema
+    from templater.sources.jinja_chart import Chart
     from templater.values import explain as explanation
     from templater.values.flags import parse_key
     from templater.values.layers import Layer, read_layer, stack

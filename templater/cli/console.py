@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from templater.errors import Finding, Origin, TemplaterError, failed
+from templater.errors import TemplaterError
+from templater.findings import Finding, failed
+from templater.origins import Origin
 from templater.wording import visible
 
 if TYPE_CHECKING:

@@ -111,8 +111,8 @@ def diff(sides: Words, fleet_file: str, environments: Words, releases: Words, ba
       templater diff --base origin/main --format markdown
       templater diff old.yaml new.yaml
     """
-    from templater.fleet import diff_report
-    from templater.fleet.diff import diff_paths, diff_trees
+    from templater.diff import report as diff_report
+    from templater.diff.compare import diff_paths, diff_trees
     from templater.fleet.history import files_at
     from templater.fleet.tree import Tree, locked
 

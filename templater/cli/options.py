@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from templater.cli.console import say
-from templater.errors import Origin
+from templater.origins import Origin
 
 if TYPE_CHECKING:
     from templater.fleet.config import Fleet

@@ -7,7 +7,7 @@ import click
 from templater.cli import options
 from templater.cli.console import NO, check_and_emit, colours, emit, say
 from templater.cli.options import Words
-from templater.errors import failed
+from templater.findings import failed
 from templater.wording import counted
 
 

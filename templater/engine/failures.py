@@ -3,10 +3,11 @@
 import re
 import traceback
 
-from templater.engine.compiler import Template
-from templater.engine.sources import LIBRARY_PREFIX
-from templater.engine.undefined import Misfit
-from templater.errors import BUILTIN_PREFIX, TEMPLATE, Origin, TemplaterError
+from templater.engine.chart_files import LIBRARY_PREFIX
+from templater.engine.compiler.template import Template
+from templater.engine.runtime.undefined import Misfit
+from templater.errors import TemplaterError
+from templater.origins import BUILTIN_PREFIX, TEMPLATE, Origin
 
 _TYPE_NAMES = {
     "an absent value": "NoneType",

@@ -6,26 +6,15 @@ from typing import NamedTuple
 
 from jinja2 import nodes
 
-from templater.engine.codegen import chain
-from templater.engine.compiler import Role, Template
+from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
+from templater.engine.compiler.codegen import chain
+from templater.engine.compiler.template import Role, Template
 from templater.engine.renderer import file_owner
-from templater.engine.sources import LIBRARIES, Sources, library_macros, library_sources
 from templater.errors import TemplaterError
+from templater.values.reads import Reads
 
 _NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
-
-
-class Reads(dict[str, "Reads"]):
-    """A tree of the keys that are read. Where a chain such as `values.a.b` ends, all below it may be used."""
-
-    whole = False
-
-    def add(self, steps: Iterable[str], whole: bool) -> None:
-        node = self
-        for step in steps:
-            node = node.setdefault(step, Reads())
-        node.whole |= whole
 
 
 class _Uses(NamedTuple):
@@ -37,7 +26,7 @@ class _Uses(NamedTuple):
     texts: list[str | None]
 
 
-def reads_of(chart: Sources, templates: Iterable[Template]) -> Reads:
+def reads_of(chart: ChartFiles, templates: Iterable[Template]) -> Reads:
     reads = Reads()
     queue = [(chart, template) for template in templates]
     seen = set(queue)
@@ -52,10 +41,10 @@ def reads_of(chart: Sources, templates: Iterable[Template]) -> Reads:
     return reads
 
 
-def _reached(chart: Sources, sources: Sources, uses: _Uses) -> Iterator[tuple[Sources, Template]]:
+def _reached(chart: ChartFiles, sources: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, Template]]:
     imports = [(sources, path) for name in uses.imports for path in ([name] if name else sources.importable())]
     for library, name in uses.macros:
-        imports += [(library_sources(), path) for key, path in library_macros(library).items() if name in (key, None)]
+        imports += [(library_files(), path) for key, path in library_macros(library).items() if name in (key, None)]
     texts = [file_owner(chart, sources, path) for path in uses.texts if path]
     if None in uses.texts:
         paths = [(owner, path) for owner in {chart: None, sources: None} for path in owner.listing("")]

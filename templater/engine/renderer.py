@@ -8,23 +8,24 @@ from typing import Any
 
 from jinja2.runtime import Context, Macro
 
-from templater.engine.access import Module
-from templater.engine.budget import fresh_budget
-from templater.engine.compiler import ENVIRONMENT, Role, Template
+from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
+from templater.engine.compiler.template import ENVIRONMENT, Role, Template
 from templater.engine.failures import explain
-from templater.engine.functions import FUNCTIONS
-from templater.engine.sources import LIBRARIES, Sources, library_macros, library_sources
-from templater.engine.strings import to_text
-from templater.errors import TEMPLATE, Origin, TemplaterError
+from templater.engine.runtime.access import Module
+from templater.engine.runtime.budget import fresh_budget
+from templater.engine.runtime.functions import FUNCTIONS
+from templater.engine.runtime.strings import to_text
+from templater.errors import TemplaterError
+from templater.origins import TEMPLATE, Origin
 from templater.yamlio.nodes import Node, text
 
 
 class Renderer:
     """Imported files are run once; their macros find each release's names in the scope that they all share."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: ChartFiles) -> None:
         self._sources = sources
-        self._modules: dict[tuple[Sources, str], Module | None] = {}
+        self._modules: dict[tuple[ChartFiles, str], Module | None] = {}
         self._results: dict[Macro, Node] = {}
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
 
@@ -44,7 +45,7 @@ class Renderer:
         except Exception as error:
             raise explain(error, template) from None
 
-    def module(self, sources: Sources, name: str) -> Module:
+    def module(self, sources: ChartFiles, name: str) -> Module:
         key = (sources, name)
         if key not in self._modules:
             owner, template = sources.imported(name)
@@ -72,7 +73,7 @@ class Renderer:
 
         return once
 
-    def file(self, sources: Sources, path: Node) -> str:
+    def file(self, sources: ChartFiles, path: Node) -> str:
         owner, path = self._find(sources, to_text(path))
         return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
 
@@ -83,15 +84,15 @@ class Renderer:
     def files(self, pattern: Node) -> list[str]:
         return [path for path in self._all_files if fnmatchcase(path, to_text(pattern))]
 
-    def text(self, sources: Sources, path: Node, names: Mapping[str, Node]) -> Any:
+    def text(self, sources: ChartFiles, path: Node, names: Mapping[str, Node]) -> Any:
         owner, path = self._find(sources, to_text(path))
         return owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names}))
 
-    def _find(self, caller: Sources, path: str) -> tuple[Sources, str]:
+    def _find(self, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:
         return file_owner(self._sources, caller, path)
 
 
-def file_owner(chart: Sources, caller: Sources, path: str) -> tuple[Sources, str]:
+def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:
     """Whose file `file(path)` reads: the chart's, else that of the library chart whose macro asks, or that it names."""
     head, _, rest = path.partition("/")
     candidates = [(chart, path), (caller, path)]
@@ -103,7 +104,7 @@ def file_owner(chart: Sources, caller: Sources, path: str) -> tuple[Sources, str
 class _Context(Context):
     """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
 
-    def __init__(self, renderer: Renderer, sources: Sources, scope: dict[str, Any]) -> None:
+    def __init__(self, renderer: Renderer, sources: ChartFiles, scope: dict[str, Any]) -> None:
         super().__init__(ENVIRONMENT, scope, None, {})
         self._renderer, self._sources = renderer, sources
 
@@ -135,6 +136,6 @@ class _Library(Module):
         return iter(library_macros(self._name))
 
     def __missing__(self, name: str) -> Callable[..., Node]:
-        macro: Callable[..., Node] = self._renderer.module(library_sources(), library_macros(self._name)[name])[name]
+        macro: Callable[..., Node] = self._renderer.module(library_files(), library_macros(self._name)[name])[name]
         self[name] = macro
         return macro

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from templater.errors import BUILTIN_PREFIX, Origin, Path, TemplaterError
+from templater.errors import TemplaterError
 from templater.fleet.placeholders import filled, filled_tree, parts
 from templater.kube.schemas import KubeVersion, kube_version
+from templater.origins import BUILTIN_PREFIX, Origin, Path
 from templater.values.flags import parse_key
 from templater.values.layers import Layer, assignment, read_layer
 from templater.wording import suggest
 from templater.yamlio.nodes import Node, origin, text
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 _RELEASE_KEYS = ("chart", "helm", "repo", "version", "name", "namespace", "layers", "set", "secrets")
 _FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}")
@@ -35,7 +36,7 @@ class HelmChart(NamedTuple):
     """None for a path."""
 
 
-class Target(NamedTuple):
+class ReleaseInstance(NamedTuple):
     """One release in one environment."""
 
     environment: Environment
@@ -62,7 +63,7 @@ class Fleet:
             hint = "run this in the fleet's folder, name the file with --fleet, or start one with `templater init`"
             raise TemplaterError("there is no such fleet file", Origin(path), hint)
         self.file, self.folder = path, os.path.dirname(path)
-        root = Field(read_layer(path).tree, Origin(path, 1)).only(
+        root = ConfigField(read_layer(path).tree, Origin(path, 1)).only(
             "output", "layers", "crds", "environments", "releases"
         )
         self.output = self._path(root["output"].text("rendered") or ".")
@@ -72,7 +73,7 @@ class Fleet:
         self._layers: dict[str, str | None] = {}
         self.environments = {name: self._environment(name, field) for name, field in _named(root["environments"])}
         self._names = {
-            name: {"environment": name, **Field(item.vars, root.at, ("environments", name, "vars")).text_map()}
+            name: {"environment": name, **ConfigField(item.vars, root.at, ("environments", name, "vars")).text_map()}
             for name, item in self.environments.items()
         }
         shared = root["layers"].texts()
@@ -83,7 +84,7 @@ class Fleet:
     def _path(self, name: str) -> str:
         return text(os.path.normpath(os.path.join(self.folder, name)), origin(name))
 
-    def _environment(self, name: str, field: Field) -> Environment:
+    def _environment(self, name: str, field: ConfigField) -> Environment:
         field.only("vars", "kubeVersion", "apiVersions", "nodes", "policies")
         for key, value in field["vars"].entries():
             if key in ("environment", "release"):
@@ -97,9 +98,9 @@ class Fleet:
             [self._path(path) for path in field["policies"].texts()],
         )
 
-    def _targets(self, release: str, field: Field, shared_layers: list[str]) -> Iterator[Target]:
+    def _targets(self, release: str, field: ConfigField, shared_layers: list[str]) -> Iterator[ReleaseInstance]:
         where = field.only(*_RELEASE_KEYS, "environments")["environments"]
-        overrides: Mapping[str, Field | None] = dict.fromkeys(self.environments)
+        overrides: Mapping[str, ConfigField | None] = dict.fromkeys(self.environments)
         if isinstance(where.node, list):
             overrides = dict.fromkeys(where.texts())
         elif where:
@@ -116,14 +117,14 @@ class Fleet:
                 settings = usual = usual or _Release(field, shared_layers, [field["set"]])
             yield self._target(release, self.environments[name], settings)
 
-    def _target(self, release: str, environment: Environment, given: "_Release") -> Target:
+    def _target(self, release: str, environment: Environment, given: "_Release") -> ReleaseInstance:
         names = {**self._names[environment.name], "release": release}
         chart: str | HelmChart = filled(given.chart, names)
         if given.is_helm:
             chart = self._helm_chart(str(chart), given.field, names)
         elif not str(chart).startswith(BUILTIN_PREFIX):
             chart = self._path(str(chart))
-        return Target(
+        return ReleaseInstance(
             environment,
             str(release),
             filled(given.name, names),
@@ -147,7 +148,7 @@ class Fleet:
             raise TemplaterError(f"the layer {self._path(name)} does not exist", origin(pattern), hint)
         return self._layers[name]
 
-    def _helm_chart(self, chart: str, field: Field, names: Mapping[str, str]) -> HelmChart:
+    def _helm_chart(self, chart: str, field: ConfigField, names: Mapping[str, str]) -> HelmChart:
         repo = filled(field["repo"].text(""), names) or None
         if repo is None and "://" not in chart:
             return HelmChart(self._path(chart))
@@ -184,7 +185,7 @@ class Selection(NamedTuple):
 
     environments: frozenset[str] | None
     releases: frozenset[str] | None
-    targets: list[Target]
+    targets: list[ReleaseInstance]
 
     def covers(self, environment: str, release: str) -> bool:
         return (not self.environments or environment in self.environments) and (
@@ -192,7 +193,7 @@ class Selection(NamedTuple):
         )
 
 
-def _named(field: Field) -> Iterator[tuple[str, Field]]:
+def _named(field: ConfigField) -> Iterator[tuple[str, ConfigField]]:
     """The entries of a map whose keys become folders."""
     if not field:
         raise field.error("is required", "add it; `templater init` writes an example")
@@ -207,16 +208,16 @@ def _named(field: Field) -> Iterator[tuple[str, Field]]:
         yield str(name), entry
 
 
-def _overridden(field: Field, override: Field) -> Field:
+def _overridden(field: ConfigField, override: ConfigField) -> ConfigField:
     replaced = ("chart", "helm", "repo", "version") if override["chart"] else ("chart",) if override["helm"] else ()
     kept = {key: value for key, value in field.map().items() if key not in replaced}
-    return Field(kept | override.map(), field.at, field.path)
+    return ConfigField(kept | override.map(), field.at, field.path)
 
 
 class _Release:
     """A release's entry, checked, with its placeholders still to fill."""
 
-    def __init__(self, field: Field, shared_layers: list[str], sets: list[Field]) -> None:
+    def __init__(self, field: ConfigField, shared_layers: list[str], sets: list[ConfigField]) -> None:
         self.field, self.is_helm = field, bool(field["helm"])
         if self.is_helm == bool(field["chart"]):
             raise field.error("needs exactly one of chart and helm", "write `chart: builtin:app`, or a chart's folder")
@@ -236,7 +237,7 @@ class _Release:
         ]
 
 
-def _settings(path: Path, field: Field) -> Iterator[tuple[Path, Node, Origin]]:
+def _settings(path: Path, field: ConfigField) -> Iterator[tuple[Path, Node, Origin]]:
     """A map sets each of its keys, and leaves the others of the layers below alone."""
     if isinstance(field.node, dict) and field.node:
         for key, value in field.entries():

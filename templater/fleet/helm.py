@@ -7,11 +7,13 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 
 from templater import files, limits
-from templater.errors import TEMPLATE, Finding, Origin, TemplaterError
-from templater.fleet.config import HelmChart, Target
-from templater.fleet.programs import run
+from templater.errors import TemplaterError
+from templater.findings import Finding
+from templater.fleet.config import HelmChart, ReleaseInstance
 from templater.kube.manifest import manifests_of
+from templater.origins import TEMPLATE, Origin
 from templater.pipeline import Made
+from templater.programs import run
 from templater.values.layers import Layer, user_values
 from templater.yamlio.convert import Copier, plain
 from templater.yamlio.nodes import Node
@@ -40,7 +42,7 @@ def pull(chart: HelmChart, at: Origin, folder: str) -> str | TemplaterError:
     return os.path.join(destination, os.listdir(destination)[0])
 
 
-def template(target: Target, chart: HelmChart, layers: Sequence[Layer], archives: Archives) -> Made:
+def template(target: ReleaseInstance, chart: HelmChart, layers: Sequence[Layer], archives: Archives) -> Made:
     source = archives.get(chart, os.path.abspath(chart.chart))
     if isinstance(source, TemplaterError):
         raise source

@@ -3,9 +3,9 @@
 import io
 import os
 
-from templater.errors import Origin
 from templater.fleet.layout import Files, ours
-from templater.fleet.programs import run
+from templater.origins import Origin
+from templater.programs import run
 
 _HINT = "name a commit of this repository; in CI, fetch it first (actions/checkout needs `fetch-depth: 0`)"
 

@@ -4,9 +4,11 @@ import glob
 import os
 import re
 
-from templater.errors import Finding, Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.findings import Finding
 from templater.fleet.config import Fleet
 from templater.fleet.placeholders import parts
+from templater.origins import Origin
 from templater.wording import misspelt, nearest
 
 _EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from templater.checks.survey import Survey
-from templater.errors import BUILTIN_PREFIX, Finding
-from templater.fleet.config import HelmChart, Target
+from templater.findings import Finding
+from templater.fleet.config import HelmChart, ReleaseInstance
 from templater.fleet.layout import Files, files_of
 from templater.fleet.releases import Releases
 from templater.kube.kinds import install_order
 from templater.kube.manifest import Data, Manifest
+from templater.origins import BUILTIN_PREFIX
 from templater.pipeline import ALONE, Surroundings, matters_to_plan
 
 
@@ -32,7 +33,7 @@ class Product(NamedTuple):
     brings: Surroundings
 
 
-def product_of(releases: Releases, target: Target, around: Surroundings, options: Options) -> Product:
+def product_of(releases: Releases, target: ReleaseInstance, around: Surroundings, options: Options) -> Product:
     manifests, findings = releases.render(target, around, check=options.check)
     survey = _survey(releases, target, manifests, around) if options.check else None
     brings = Surroundings.of(manifests)
@@ -43,7 +44,7 @@ def product_of(releases: Releases, target: Target, around: Surroundings, options
     if target.secrets == "refuse":
         hint = "name an existing Secret instead, or give the release `secrets: omit` or `secrets: allow`"
         message = f"this Secret of {target.release} has data, which would be committed"
-        findings += [item.finding("error", "fleet/secret", (), message, hint) for item in secrets]
+        findings += [item.finding("fleet/secret", (), message, hint) for item in secrets]
     files = files_of(target.folder, kept)
     if (
         options.confirm is not None
@@ -55,7 +56,7 @@ def product_of(releases: Releases, target: Target, around: Surroundings, options
     return Product(files, [], findings, omitted, survey, brings)
 
 
-def stand_in(releases: Releases, target: Target, manifests: Sequence[Manifest]) -> Product:
+def stand_in(releases: Releases, target: ReleaseInstance, manifests: Sequence[Manifest]) -> Product:
     """A release outside the selection, from its files. Its own faults are not this run's business."""
     survey = _survey(releases, target, manifests, ALONE)
     budgets = [budget._replace(finding=None) for budget in survey.budgets]
@@ -63,7 +64,7 @@ def stand_in(releases: Releases, target: Target, manifests: Sequence[Manifest]) 
     return Product({}, [], [], [], quiet, Surroundings.of(manifests))
 
 
-def _randomness(target: Target, first: Sequence[Manifest], second: Sequence[Manifest]) -> Iterator[Finding]:
+def _randomness(target: ReleaseInstance, first: Sequence[Manifest], second: Sequence[Manifest]) -> Iterator[Finding]:
     again = {manifest.identity: manifest.data for manifest in second}
     for manifest in first:
         if manifest.data != again.get(manifest.identity):
@@ -74,7 +75,7 @@ def _randomness(target: Target, first: Sequence[Manifest], second: Sequence[Mani
             yield Finding("warning", "fleet/random-chart", message, manifest.ref, None, *target.chart_at[:2], hint)
 
 
-def _survey(releases: Releases, target: Target, manifests: Sequence[Manifest], around: Surroundings) -> Survey:
+def _survey(releases: Releases, target: ReleaseInstance, manifests: Sequence[Manifest], around: Surroundings) -> Survey:
     survey = releases.pipeline(target.environment).survey(manifests, around)
     planned = []
     if target.environment.nodes:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from templater.checks.placement.selection import MATCHES_NOTHING
 from templater.checks.survey import once_per_group
-from templater.errors import Finding, TemplaterError, failed
-from templater.fleet.config import Environment, Fleet, HelmChart, Selection, Target
+from templater.errors import TemplaterError
+from templater.findings import Finding, failed
+from templater.fleet.config import Environment, Fleet, HelmChart, ReleaseInstance, Selection
 from templater.fleet.layout import Files, manifests_in
 from templater.fleet.product import Options, Product, product_of, stand_in
 from templater.fleet.releases import Releases
-from templater.fleet.workers import parallel_map
 from templater.pipeline import ALONE, Pipeline, Surroundings
+from templater.workers import parallel_map
 
 _RELEASES_WORTH_A_WORKER = 20
 _ABOUT_A_CLUSTER = (
@@ -43,14 +44,14 @@ def produce(
     """The `existing` files stand in for the releases outside the selection."""
     targets = selection.targets
     releases = Releases(fleet, judges_shared_layers=options.for_tree and len(targets) == len(fleet.targets))
-    members: dict[str, list[Target]] = {target.environment.name: [] for target in targets}
+    members: dict[str, list[ReleaseInstance]] = {target.environment.name: [] for target in targets}
     for target in fleet.targets:
         members.get(target.environment.name, []).append(target)
     pipelines = {name: releases.pipeline(fleet.environments[name]) for name in members}
     results: dict[str, Result] = dict(_stand_ins(releases, fleet.output, selection, members, existing))
     around = dict.fromkeys(members, ALONE)
 
-    def make(target: Target) -> Result:
+    def make(target: ReleaseInstance) -> Result:
         try:
             return product_of(releases, target, around[target.environment.name], options)
         except TemplaterError as error:
@@ -95,7 +96,7 @@ def produce(
 
 
 def _stand_ins(
-    releases: Releases, output: str, selection: Selection, members: dict[str, list[Target]], existing: Files
+    releases: Releases, output: str, selection: Selection, members: dict[str, list[ReleaseInstance]], existing: Files
 ) -> Iterator[tuple[str, Product]]:
     others = {
         target.folder: target
@@ -113,16 +114,10 @@ def _stand_ins(
 
 def _needs_the_others(result: Result, pipeline: Pipeline, around: Surroundings) -> bool:
     """Whether a release must be rendered again, knowing the CRDs, Namespaces and autoscalers that the others bring."""
-    if pipeline.policies and pipeline.policies.reads_namespaces and around.namespaces:
+    if pipeline.policies and (around.namespaces or around.autoscaled):
         return True
     if isinstance(result, TemplaterError) or not result.survey:
         return isinstance(result, Product) and bool(around.crds or (pipeline.policies and around.autoscaled))
-    if (
-        pipeline.policies
-        and around.autoscaled
-        and pipeline.policies.made_groups(labels for _, labels, _ in result.survey.pods)
-    ):
-        return True
     kinds = (identity[:2] for identity, _, _ in result.survey.objects)
     return bool(around.crds) and any(kind in around.crds and kind not in result.brings.crds for kind in kinds)
 

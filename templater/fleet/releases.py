@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import lru_cache
 
-from templater.chart import Chart, Release
 from templater.checks.values import unknown_keys
-from templater.errors import Finding, Origin, TemplaterError
-from templater.fleet.config import Environment, Fleet, HelmChart, Target
-from templater.fleet.workers import parallel_map
+from templater.errors import TemplaterError
+from templater.findings import Finding
+from templater.fleet.config import Environment, Fleet, HelmChart, ReleaseInstance
+from templater.origins import Origin
 from templater.pipeline import ALONE, Made, Pipeline, Surroundings, judge_keys, read_crds
+from templater.sources.jinja_chart import Chart, Release
 from templater.values.layers import Layer, read_layer
+from templater.workers import parallel_map
 
 
 class Releases:
@@ -23,7 +25,7 @@ class Releases:
         self._read_layer = lru_cache(maxsize=256)(read_layer)
         self._archives: dict[HelmChart, str | TemplaterError] = {}
         self._judges_shared_layers = judges_shared_layers
-        self._loaders: dict[str, list[Target]] = {}
+        self._loaders: dict[str, list[ReleaseInstance]] = {}
         for target in fleet.targets:
             for path in target.layers:
                 self._loaders.setdefault(path, []).append(target)
@@ -39,10 +41,10 @@ class Releases:
             self._charts[reference] = Chart(reference, at)
         return self._charts[reference]
 
-    def layers(self, target: Target) -> list[Layer]:
+    def layers(self, target: ReleaseInstance) -> list[Layer]:
         return [*map(self._read_layer, target.layers), *target.settings]
 
-    def pull_helm_charts(self, targets: Sequence[Target], stack: ExitStack) -> None:
+    def pull_helm_charts(self, targets: Sequence[ReleaseInstance], stack: ExitStack) -> None:
         """Pulls each remote chart once, into a folder that lasts as long as `stack`."""
         charts = {target.chart: target.chart_at for target in targets}
         if remote := [chart for chart in charts if isinstance(chart, HelmChart) and chart.version]:
@@ -54,7 +56,7 @@ class Releases:
             pulled = parallel_map(lambda chart: pull(chart, charts[chart], folder), remote, 1)
             self._archives.update(zip(remote, pulled, strict=True))
 
-    def render(self, target: Target, around: Surroundings = ALONE, *, check: bool = True) -> Made:
+    def render(self, target: ReleaseInstance, around: Surroundings = ALONE, *, check: bool = True) -> Made:
         environment, layers = target.environment, self.layers(target)
         pipeline = self.pipeline(environment)
         if isinstance(target.chart, HelmChart):
@@ -67,7 +69,7 @@ class Releases:
             made = pipeline.render(chart, layers, release, self._unknown_keys(target, chart) if check else None)
         return pipeline.mutate(made, target.namespace, around)
 
-    def _unknown_keys(self, target: Target, chart: Chart) -> list[Finding]:
+    def _unknown_keys(self, target: ReleaseInstance, chart: Chart) -> list[Finding]:
         findings = judge_keys(target.settings, chart)
         for path in target.layers:
             if path not in self._verdicts:
@@ -79,7 +81,7 @@ class Releases:
             findings += self._verdicts[path]
         return findings
 
-    def _judged_for_all(self, path: str, loaders: list[Target]) -> list[Finding]:
+    def _judged_for_all(self, path: str, loaders: list[ReleaseInstance]) -> list[Finding]:
         """A key is fine if any release that loads the layer uses it. What a Helm chart uses cannot be known."""
         references = {target.chart: target.chart_at for target in loaders}
         charts = [self.chart(reference, at) for reference, at in references.items() if isinstance(reference, str)]

@@ -3,10 +3,11 @@
 import os
 
 from templater import files
-from templater.chart import Chart
 from templater.checks.values_schema import editor_schema
-from templater.engine.sources import BUILTIN
-from templater.errors import Origin, TemplaterError
+from templater.engine.chart_files import BUILTIN
+from templater.errors import TemplaterError
+from templater.origins import Origin
+from templater.sources.jinja_chart import Chart
 from templater.wording import listed
 from templater.yamlio.writer import dump_json
 

@@ -9,9 +9,11 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from templater import files, limits
-from templater.errors import Finding, Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.findings import Finding
 from templater.fleet.layout import Files, ours
-from templater.fleet.workers import parallel_map
+from templater.origins import Origin
+from templater.workers import parallel_map
 
 _STAGING = ".templater-staging"
 _FOLDERS_WORTH_A_WORKER = 100

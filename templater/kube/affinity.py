@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from templater.errors import Path
 from templater.kube.manifest import Data
 from templater.kube.selectors import (
     NODE_NAME,
@@ -15,6 +14,7 @@ from templater.kube.selectors import (
     label_selector,
     matches,
 )
+from templater.origins import Path
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from templater.errors import Origin
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import Schema
+from templater.origins import Origin
 from templater.yamlio.nodes import dig, replaced
 
 

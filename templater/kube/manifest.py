@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from templater import files
-from templater.errors import BUILTIN_PREFIX, Finding, Origin, Path, Severity, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.findings import Finding, Ignores, Subject, found, joined_ignores
 from templater.kube.kinds import CLUSTER_SCOPED
+from templater.origins import BUILTIN_PREFIX, Origin, Path, dotted
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, spell
 from templater.yamlio.reader import Document, read_file
@@ -57,6 +59,10 @@ class Manifest:
         return f"{self.kind or '?'}/{self.name or _name(self.metadata.get('generateName')) or '?'}"
 
     @property
+    def subject(self) -> Subject:
+        return Subject(self.ref, self.namespace)
+
+    @property
     def identity(self) -> Identity:
         namespace = "" if (self.group, self.kind) in CLUSTER_SCOPED else self.namespace
         return self.group, self.kind, namespace, self.name
@@ -70,7 +76,7 @@ class Manifest:
         return _name(annotations[name]) if type(annotations) is dict and name in annotations else None
 
     def ignores(self, rule: str) -> bool:
-        return rule in (self.annotation(IGNORE_ANNOTATION) or "").replace(",", " ").split()
+        return rule in ignores_of([self]).get(self.subject, ())
 
     def origin(self, path: Path = (), *, key: bool = False) -> Origin:
         """A map or list that a built-in template made is blamed on a value in it, which its user can change."""
@@ -82,15 +88,22 @@ class Manifest:
         candidates = (locate(self.tree, path) or self.at, *origins(dig(self.tree, path)))
         return max(candidates, key=lambda at: at.rank)
 
-    def finding(
-        self, severity: Severity, rule: str, path: Path, message: str, hint: str | None, *, key: bool = False
-    ) -> Finding:
-        file, line, _ = self.origin(path, key=key)
-        return Finding(severity, rule, message, self.ref, dotted(path) or None, file or None, line, hint)
+    def finding(self, rule: str, path: Path, message: str, hint: str | None, *, key: bool = False) -> Finding:
+        """A finding about a field, at the line of its value, or with `key` of its name."""
+        return found(rule, message, at=self.origin(path, key=key), hint=hint, subject=self.subject, field=dotted(path))
 
 
 def _name(value: Any) -> str:
     return value if type(value) is str else spell(value) if isinstance(value, int | float) else ""
+
+
+def ignores_of(manifests: Iterable[Manifest]) -> Ignores:
+    """The rules that objects silence for themselves, with their annotation."""
+    return joined_ignores(
+        {manifest.subject: frozenset(rules.replace(",", " ").split())}
+        for manifest in manifests
+        if (rules := manifest.annotation(IGNORE_ANNOTATION))
+    )
 
 
 def manifests_of(
@@ -120,12 +133,17 @@ def _is_list(root: dict[str, Node]) -> bool:
 
 def input_files(paths: Iterable[str]) -> list[str]:
     """Folders are searched for YAML and JSON files. A file named twice is read once."""
-    found: dict[str, str] = {}
+    by_full_path: dict[str, str] = {}
     for path in paths:
-        is_folder = os.path.isdir(path)
-        for file in [name for name in files.walk(path) if name.lower().endswith(EXTENSIONS)] if is_folder else [path]:
-            found.setdefault(os.path.abspath(file), file)
-    return list(found.values())
+        for file in _files_at(path):
+            by_full_path.setdefault(os.path.abspath(file), file)
+    return list(by_full_path.values())
+
+
+def _files_at(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    return [name for name in files.walk(path) if name.lower().endswith(EXTENSIONS)]
 
 
 def read_manifests(paths: Sequence[str], *, may_be_empty: bool = False, repeats: bool = False) -> list[Manifest]:

@@ -101,11 +101,11 @@ class Scale(NamedTuple):
     most: int
 
 
-Target = tuple[str, str, str]
+WorkloadKey = tuple[str, str, str]
 """Namespace, kind and name."""
 
 
-def autoscalers(manifests: Iterable[Manifest]) -> dict[Target, Scale]:
+def autoscalers(manifests: Iterable[Manifest]) -> dict[WorkloadKey, Scale]:
     found = {}
     for manifest in manifests:
         if manifest.kind == "HorizontalPodAutoscaler" and manifest.group == "autoscaling":
@@ -115,7 +115,7 @@ def autoscalers(manifests: Iterable[Manifest]) -> dict[Target, Scale]:
     return found
 
 
-def scale_targets(manifests: Iterable[Manifest]) -> set[Target]:
+def scale_targets(manifests: Iterable[Manifest]) -> set[WorkloadKey]:
     """What any kind of autoscaler targets. Safe on objects that are not valid."""
     return {
         (item.namespace, str(target.get("kind", "Deployment")), str(target.get("name")))
@@ -130,7 +130,7 @@ def namespace_labels(manifests: Iterable[Manifest]) -> dict[str, dict[str, str]]
     return {item.name: string_map(item.metadata.get("labels")) for item in namespaces}
 
 
-def target_of(manifest: Manifest) -> Target:
+def workload_key(manifest: Manifest) -> WorkloadKey:
     return manifest.namespace, manifest.kind, manifest.name
 
 

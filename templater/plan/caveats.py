@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from templater.kube.manifest import Manifest
 from templater.kube.workloads import Workload
 from templater.plan.controllers import Controller
-from templater.plan.nodes import Node
+from templater.plan.nodes import ClusterNode
 from templater.wording import listed
 
 _AUTOSCALED_NODES = (
@@ -41,7 +41,7 @@ _OF_KINDS = {
 
 
 def caveats(
-    manifests: Sequence[Manifest], controllers: Sequence[Controller], nodes: Sequence[Node], trouble: bool
+    manifests: Sequence[Manifest], controllers: Sequence[Controller], nodes: Sequence[ClusterNode], trouble: bool
 ) -> Iterator[str]:
     workloads = [controller.workload for controller in controllers]
     affected = {note: [item.manifest.ref for item in workloads if test(item)] for note, test in _OF_WORKLOADS.items()}

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.plan.controllers import Controller, Waiting
 from templater.plan.nodes import NodeSet, members
 from templater.plan.reasons import Reason

@@ -10,7 +10,7 @@ from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
 from templater.kube.resources import amounts
 from templater.kube.selectors import NODE_NAME, Selector, matches
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 NodeSet = int
 
@@ -36,7 +36,7 @@ class Taint(NamedTuple):
         )
 
 
-class Node(NamedTuple):
+class ClusterNode(NamedTuple):
     name: str
     labels: dict[str, str]
     allocatable: dict[str, int]
@@ -52,7 +52,7 @@ def members(nodes: NodeSet) -> Iterator[int]:
 
 
 class Nodes:
-    def __init__(self, nodes: Sequence[Node]) -> None:
+    def __init__(self, nodes: Sequence[ClusterNode]) -> None:
         self.list = nodes
         self.all: NodeSet = (1 << len(nodes)) - 1
         self.index = {node.name: index for index, node in enumerate(nodes)}
@@ -100,7 +100,7 @@ class Nodes:
         return self._matching[selector]
 
 
-def node_of(manifest: Manifest) -> Node:
+def node_of(manifest: Manifest) -> ClusterNode:
     spec, status = manifest.data.get("spec", {}), manifest.data.get("status", {})
     field = "allocatable" if "allocatable" in status else "capacity"
     if field not in status:
@@ -110,15 +110,17 @@ def node_of(manifest: Manifest) -> Node:
             raise TemplaterError(f"{name} is not a quantity", manifest.origin(("status", field, name)), _QUANTITY_HINT)
     taints = tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in spec.get("taints", ()))
     labels = manifest.metadata.get("labels", {})
-    return Node(manifest.name, labels, amounts(_USUAL_ROOM | status[field]), taints, spec.get("unschedulable", False))
+    return ClusterNode(
+        manifest.name, labels, amounts(_USUAL_ROOM | status[field]), taints, spec.get("unschedulable", False)
+    )
 
 
 _QUANTITY_HINT = "write it like 4, 3500m or 16Gi"
 
 
-def sketched_nodes(sketch: Field) -> list[Node]:
+def sketched_nodes(sketch: ConfigField) -> list[ClusterNode]:
     """The nodes of `pools: […]`. Each pool is dealt over its zones in turn."""
-    nodes: list[Node] = []
+    nodes: list[ClusterNode] = []
     for number, pool in enumerate(sketch.only("pools")["pools"].required().items(), 1):
         pool.only("name", "count", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
         sizes = {
@@ -139,11 +141,11 @@ def sketched_nodes(sketch: Field) -> list[Node]:
         for index in range(pool["count"].integer(0, limits.PLANNED_NODES - len(nodes))):
             name = f"{prefix}-{index + 1}"
             own = {HOSTNAME: name} | ({ZONE: zones[index % len(zones)]} if zones else {})
-            nodes.append(Node(name, {str(k): str(v) for k, v in (labels | own).items()}, allocatable, taints))
+            nodes.append(ClusterNode(name, {str(k): str(v) for k, v in (labels | own).items()}, allocatable, taints))
     return nodes
 
 
-def _taint(field: Field) -> Taint:
+def _taint(field: ConfigField) -> Taint:
     """A map, or `key=value:Effect` as kubectl takes it."""
     if not isinstance(field.node, str):
         field.only("key", "value", "effect")

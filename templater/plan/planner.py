@@ -8,13 +8,13 @@ from templater import limits
 from templater.errors import TemplaterError
 from templater.kube.manifest import Manifest
 from templater.kube.rollout import rolling_bounds
-from templater.kube.workloads import Target, Workload, autoscalers, namespace_labels, own_scale, workload_of
+from templater.kube.workloads import Workload, WorkloadKey, autoscalers, namespace_labels, own_scale, workload_of
 from templater.plan import rollout
 from templater.plan.caveats import caveats
 from templater.plan.controllers import Controller, Waiting, controller_of
 from templater.plan.filters import new_pod
 from templater.plan.losses import losses
-from templater.plan.nodes import Node, Nodes
+from templater.plan.nodes import ClusterNode, Nodes
 from templater.plan.result import Outcome, Plan
 from templater.plan.state import State
 from templater.wording import listed
@@ -22,7 +22,7 @@ from templater.yamlio.nodes import dig
 
 
 class Cluster(NamedTuple):
-    nodes: list[Node]
+    nodes: list[ClusterNode]
     objects: list[Manifest]
     """The Pods and Namespaces that are already there."""
 
@@ -59,7 +59,7 @@ def plan(manifests: Sequence[Manifest], cluster: Cluster, lose: str | None = Non
     )
 
 
-def _owners(manifest: Manifest) -> Iterator[Target]:
+def _owners(manifest: Manifest) -> Iterator[WorkloadKey]:
     """The workloads that a pod or ReplicaSet may belong to. A Deployment names its ReplicaSets `<name>-<hash>`."""
     for reference in manifest.metadata.get("ownerReferences", ()):
         if reference["kind"] == "ReplicaSet":
@@ -74,12 +74,12 @@ def _is_over(pod: Manifest) -> bool:
     return "deletionTimestamp" in pod.metadata or dig(pod.data, ("status", "phase")) in ("Succeeded", "Failed")
 
 
-def _name(manifest: Manifest) -> Target:
+def _name(manifest: Manifest) -> WorkloadKey:
     """Objects with only a generateName are all different."""
     return manifest.namespace, manifest.kind, manifest.name or str(id(manifest))
 
 
-def _key(workload: Workload) -> Target:
+def _key(workload: Workload) -> WorkloadKey:
     """A StackSet runs as the Stack of its current version; older stacks stay beside it."""
     manifest = workload.manifest
     if manifest.kind == "StackSet":
@@ -87,8 +87,8 @@ def _key(workload: Workload) -> Target:
     return _name(manifest)
 
 
-def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[Target, Controller]:
-    workloads: dict[Target, Workload] = {}
+def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[WorkloadKey, Controller]:
+    workloads: dict[WorkloadKey, Workload] = {}
     for workload in filter(None, map(workload_of, manifests)):
         if workload.manifest.kind != "CronJob" and not _is_over(workload.manifest):
             workloads[_key(workload)] = workload
@@ -105,7 +105,7 @@ def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[Target, Co
 
 
 def _start_running_pods(
-    state: State, controllers: dict[Target, Controller], manifests: Sequence[Manifest]
+    state: State, controllers: dict[WorkloadKey, Controller], manifests: Sequence[Manifest]
 ) -> list[str]:
     """Returns the names of those whose node is unknown."""
     strays = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from templater.kube.manifest import Manifest
-from templater.plan.nodes import Node
+from templater.plan.nodes import ClusterNode
 from templater.plan.reasons import Reason
 
 
@@ -40,7 +40,7 @@ class Loss(NamedTuple):
 
 
 class Plan(NamedTuple):
-    nodes: Sequence[Node]
+    nodes: Sequence[ClusterNode]
     outcomes: list[Outcome]
     placements: list[tuple[Manifest, str]]
     """Each planned pod's workload and node, in the order that they were placed."""

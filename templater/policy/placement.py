@@ -4,7 +4,8 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 
-from templater.errors import Finding, TemplaterError
+from templater.errors import TemplaterError
+from templater.findings import Finding, found
 from templater.kube.affinity import HOSTNAME, ZONE
 from templater.kube.manifest import Manifest
 from templater.policy.pod_edits import (
@@ -22,7 +23,7 @@ from templater.policy.pod_edits import (
 from templater.policy.quotas import Quota
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, dig, replaced
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 ANNOTATION = "templater/placement-policy"
 GROUP_LABEL = "templater/placement-group"
@@ -30,11 +31,11 @@ GROUP_LABEL = "templater/placement-group"
 _POD = ("spec", "template", "spec")
 
 
-def _action(field: Field) -> str:
+def _action(field: ConfigField) -> str:
     return field["whenUnsatisfiable"].choice((HARD, SOFT), HARD)
 
 
-def _node_rule(field: Field) -> NodeRule:
+def _node_rule(field: ConfigField) -> NodeRule:
     field.only("topologyKey", "whenUnsatisfiable", "weight", "domains")
     domains: list[Domain] = []
     names: dict[tuple[str, ...], str] = {}
@@ -51,7 +52,7 @@ def _node_rule(field: Field) -> NodeRule:
 class PlacementPolicy:
     def __init__(self, manifest: Manifest) -> None:
         self.name, self._at = manifest.name, manifest.at
-        spec = Field(manifest.tree, manifest.at)["spec"]
+        spec = ConfigField(manifest.tree, manifest.at)["spec"]
         if spec["clusterSpreadConstraint"]:
             raise spec["clusterSpreadConstraint"].error("is not supported", "give each cluster its own environment")
         spec.only("zoneSpreadConstraint", "nodeSpreadConstraint", "affinity", "clusterSpreadConstraint")
@@ -71,7 +72,7 @@ class PlacementPolicy:
         """The workload, or one Deployment for each group of its replicas."""
         if manifest.kind not in ("Deployment", "StatefulSet"):
             raise self._refusal(manifest, "only a Deployment or a StatefulSet can have one", "remove the annotation")
-        spec = Field(manifest.tree, manifest.at)["spec"]
+        spec = ConfigField(manifest.tree, manifest.at)["spec"]
         replicas = spec["replicas"].integer(0, MOST, 1)
         pod = spec["template"]["spec"].required()
         for spread in self._spreads:
@@ -107,28 +108,14 @@ class PlacementPolicy:
         zones = {
             value for rule in self._rules if rule.key == ZONE for domain in rule.domains for value in domain.values
         }
-        rule = "policy/one-pod-per-zone"
         for spread in self._spreads:
-            if (
-                (spread.key, spread.action) == (ZONE, HARD)
-                and 0 < len(zones) <= replicas
-                and not manifest.ignores(rule)
-            ):
+            if (spread.key, spread.action) == (ZONE, HARD) and 0 < len(zones) <= replicas:
                 message = (
                     f"{self.name} allows one pod in each of its {len(zones)} zones, "
                     f"so with {replicas} replicas no zone is left for another pod or a rollout"
                 )
-                warn(
-                    Finding(
-                        "warning",
-                        rule,
-                        message,
-                        manifest.ref,
-                        None,
-                        *spread.at[:2],
-                        f"use {SOFT} for zones, or fewer replicas",
-                    )
-                )
+                hint = f"use {SOFT} for zones, or fewer replicas"
+                warn(found("policy/one-pod-per-zone", message, at=spread.at, hint=hint, subject=manifest.subject))
 
     def _groups(self, manifest: Manifest, replicas: int) -> list[tuple[list[Domain], int]]:
         """Each rule deals the ordinals to its domains in order. A group is the ordinals that are dealt alike."""
@@ -159,7 +146,7 @@ class PlacementPolicy:
         name = "-".join(domain.name for rule, domain in zip(self._rules, domains, strict=True) if len(rule.domains) > 1)
         if len(name) > 63:
             name = f"{name[:54]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        whole = Field(tree, self._at)
+        whole = ConfigField(tree, self._at)
         changes = {
             ("metadata", "name"): f"{whole['metadata']['name'].text()}-{name}",
             ("spec", "replicas"): count,
@@ -167,5 +154,5 @@ class PlacementPolicy:
             ("spec", "template", "metadata", "labels", GROUP_LABEL): name,
         }
         for path, value in changes.items():
-            tree = with_field(Field(tree, self._at), path, located(value, self._at), self._at).node
+            tree = with_field(ConfigField(tree, self._at), path, located(value, self._at), self._at).node
         return replaced(tree, _POD, without_revision_key(dig(tree, _POD)))

@@ -1,14 +1,14 @@
-"""What a PlacementPolicy's rules add to a pod. The pod has not been checked yet, so it is read as `Field`s."""
+"""What a PlacementPolicy's rules add to a pod. The pod has not been checked yet, so it is read as `ConfigField`s."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from templater.errors import Origin
 from templater.kube.affinity import PREFERRED, REQUIRED
+from templater.origins import Origin
 from templater.policy.quotas import Quota
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, replaced, text
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 HARD, SOFT = "DoNotSchedule", "ScheduleAnyway"
 MOST = 2**31 - 1
@@ -34,26 +34,26 @@ class NodeRule(NamedTuple):
     weight: int | None
     """None for a required rule."""
     domains: list[Domain]
-    field: Field
+    field: ConfigField
 
 
-def _at_path(field: Field, path: Sequence[str]) -> Field:
+def _at_path(field: ConfigField, path: Sequence[str]) -> ConfigField:
     for step in path:
         field = field[step]
     return field
 
 
-def with_field(field: Field, path: Sequence[str], value: Node, at: Origin) -> Field:
+def with_field(field: ConfigField, path: Sequence[str], value: Node, at: Origin) -> ConfigField:
     _at_path(field, path)  # says which step is not a map
-    return Field(replaced(field.node, [text(step, at) for step in path], value), field.at, field.path)
+    return ConfigField(replaced(field.node, [text(step, at) for step in path], value), field.at, field.path)
 
 
-def _appended(field: Field, path: Sequence[str], item: Node, at: Origin) -> Field:
+def _appended(field: ConfigField, path: Sequence[str], item: Node, at: Origin) -> ConfigField:
     items = [entry.node for entry in _at_path(field, path).items()]
     return with_field(field, path, [*items, item], at)
 
 
-def with_spread(pod: Field, spread: Spread, selector: Node) -> Field:
+def with_spread(pod: ConfigField, spread: Spread, selector: Node) -> ConfigField:
     key, max_skew, action, at = spread
     new = located({"maxSkew": max_skew, "topologyKey": key, "whenUnsatisfiable": action}, at) | {
         "labelSelector": selector
@@ -77,7 +77,7 @@ def with_spread(pod: Field, spread: Spread, selector: Node) -> Field:
     return pod
 
 
-def with_domains(pod: Field, rules: Sequence[NodeRule], domains: Sequence[Domain]) -> Node:
+def with_domains(pod: ConfigField, rules: Sequence[NodeRule], domains: Sequence[Domain]) -> Node:
     for rule, domain in zip(rules, domains, strict=True):
         at = domain.at
         expression = located({"key": rule.key, "operator": "In", "values": domain.values}, at)
@@ -89,7 +89,7 @@ def with_domains(pod: Field, rules: Sequence[NodeRule], domains: Sequence[Domain
         path = ("affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
         terms = [
             _appended(term, ("matchExpressions",), expression, at).node
-            for term in _at_path(pod, path).items() or [Field({}, at)]
+            for term in _at_path(pod, path).items() or [ConfigField({}, at)]
         ]
         pod = with_field(pod, path, terms, at)
     return pod.node

@@ -1,14 +1,15 @@
 """Loads policy files, and applies them in the order given."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from templater.errors import Finding, TemplaterError
-from templater.kube.manifest import Manifest, read_manifests
+from templater.errors import TemplaterError
+from templater.findings import Finding, without_ignored
+from templater.kube.manifest import Manifest, ignores_of, read_manifests
 from templater.kube.selectors import Labels
-from templater.kube.workloads import Target, namespace_labels, scale_targets, target_of
+from templater.kube.workloads import WorkloadKey, workload_key
 from templater.policy.kyverno.policy import KyvernoPolicy
 from templater.policy.kyverno.refusals import refused
-from templater.policy.placement import ANNOTATION, GROUP_LABEL, PlacementPolicy
+from templater.policy.placement import ANNOTATION, PlacementPolicy
 from templater.wording import suggest
 
 # These often lie in a folder of policies, and change no object.
@@ -20,7 +21,6 @@ class Policies:
         self._all: list[KyvernoPolicy | PlacementPolicy] = []
         self._placements: dict[str, PlacementPolicy] = {}
         self.warnings: list[Finding] = []
-        self.reads_namespaces = False
         for path in paths:
             for manifest in read_manifests([path]):
                 if manifest.group not in _BYSTANDERS and not manifest.at.file.endswith("kustomization.yaml"):
@@ -29,8 +29,7 @@ class Policies:
     def _add(self, manifest: Manifest) -> None:
         if manifest.group == "kyverno.io" and manifest.kind in ("ClusterPolicy", "Policy"):
             self._all.append(kyverno := KyvernoPolicy(manifest))
-            self.warnings += kyverno.warnings
-            self.reads_namespaces |= kyverno.reads_namespaces
+            self.warnings += without_ignored(kyverno.warnings, ignores_of([manifest]))
         elif (manifest.group, manifest.kind) == ("apps.k8s.appscode.com", "PlacementPolicy"):
             if manifest.name in self._placements:
                 raise TemplaterError(f"the PlacementPolicy {manifest.name} is given twice", manifest.at, "rename one")
@@ -43,12 +42,10 @@ class Policies:
             raise TemplaterError(f"{manifest.ref} is not a policy", manifest.at, hint)
 
     def apply(
-        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels], autoscaled: Collection[Target] = ()
+        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels], autoscaled: Collection[WorkloadKey] = ()
     ) -> tuple[list[Manifest], list[Finding]]:
-        """`namespaces` and `autoscaled` tell of the Namespaces and autoscalers that are not among `manifests`."""
+        """The objects after every policy, and the warnings. The other arguments tell of their whole environment."""
         warnings: list[Finding] = []
-        namespaces = {**namespaces, **namespace_labels(manifests)}
-        autoscaled = {*autoscaled, *scale_targets(manifests)}
 
         def place(items: list[Manifest], only: PlacementPolicy | None) -> list[Manifest]:
             results = []
@@ -57,7 +54,9 @@ class Policies:
                 if name is None or (only and only.name != name):
                     results.append(item)
                 else:
-                    results += self._placement(name, item).apply(item, target_of(item) in autoscaled, warnings.append)
+                    results += self._placement(name, item).apply(
+                        item, workload_key(item) in autoscaled, warnings.append
+                    )
             return results
 
         current = list(manifests)
@@ -68,11 +67,6 @@ class Policies:
                 current = place(current, policy)
         # A Kyverno rule may have added the annotation after its policy's turn.
         return place(current, None), warnings
-
-    @staticmethod
-    def made_groups(pods: Iterable[Labels]) -> bool:
-        """Whether any of these pods belongs to a Deployment that a PlacementPolicy split."""
-        return any(GROUP_LABEL in labels for labels in pods)
 
     def _placement(self, name: str, manifest: Manifest) -> PlacementPolicy:
         if name not in self._placements:

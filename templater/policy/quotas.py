@@ -7,11 +7,11 @@ from typing import Any
 from templater.errors import TemplaterError
 from templater.kube.manifest import Data
 from templater.yamlio.convert import plain
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 
 class Quota:
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: ConfigField) -> None:
         self._field, self._source = field, field.text().strip()
         self._program = None
         if not re.fullmatch(r"(-1|[0-9]{1,10})?", self._source):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from templater.errors import DEFAULT, Origin, Path, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.origins import DEFAULT, Origin, Path, dotted
 from templater.values.layers import Layer
 from templater.wording import suggest, visible
 from templater.yamlio.convert import plain

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from templater import files, limits
-from templater.errors import Origin, Path, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.origins import Origin, Path, dotted
 from templater.values.layers import Layer, assignment, dict_layer, read_layer
 from templater.yamlio.convert import located, too_deep
 from templater.yamlio.nodes import Node, text

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from templater import files, limits
-from templater.errors import USER, Origin, Path, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.origins import USER, Origin, Path, dotted
 from templater.values.merge import drop_nulls, merge
 from templater.yamlio.convert import located, too_deep
 from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, text

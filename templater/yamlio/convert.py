@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from templater import limits
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, origin, spell, spelled, text
 
 

@@ -7,7 +7,7 @@ Trees may mix them with plain values, and share subtrees: nothing changes a tree
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from templater.errors import Origin
+from templater.origins import Origin
 
 Node = Any
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from templater import files, limits
-from templater.errors import USER, Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import USER, Origin
 from templater.yamlio import scalars
 from templater.yamlio.convert import too_deep
 from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of, origin, text

@@ -3,7 +3,8 @@
 import math
 import re
 
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.yamlio.nodes import Flag, Integer, Node, Real, kind_of, spelled, text
 
 CORE_TAG = "tag:yaml.org,2002:"

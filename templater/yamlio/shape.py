@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from templater.errors import Origin, Path, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.origins import Origin, Path, dotted
 from templater.wording import suggest
 from templater.yamlio.nodes import Node, is_boolean, kind_of, origin, spell, text
 
 
-class Field:
+class ConfigField:
     """A value with its path and place. A missing or null one is false, and reads as empty or as the default."""
 
     __slots__ = ("at", "node", "path")
@@ -18,8 +19,8 @@ class Field:
     def __bool__(self) -> bool:
         return self.node is not None
 
-    def __getitem__(self, name: str) -> "Field":
-        return Field(self.map().get(name), self.at, (*self.path, name))
+    def __getitem__(self, name: str) -> "ConfigField":
+        return ConfigField(self.map().get(name), self.at, (*self.path, name))
 
     def error(self, message: str, hint: str | None = None) -> TemplaterError:
         return TemplaterError(f"{dotted(self.path) or 'the document'} {message}", self.at, hint)
@@ -28,7 +29,7 @@ class Field:
         problem = f"must be {wanted}, not {kind_of(self.node)}" if self else "is required"
         return self.error(problem, f"write {wanted}, such as {example}")
 
-    def required(self) -> "Field":
+    def required(self) -> "ConfigField":
         if self.node in (None, "", [], {}):
             raise self.error("is required", "add it here")
         return self
@@ -38,7 +39,7 @@ class Field:
             raise self._wrong("a map", "{key: value}")
         return self.node or {}
 
-    def only(self, *known: str) -> "Field":
+    def only(self, *known: str) -> "ConfigField":
         """Refuses any other key."""
         for key in self.map():
             if key not in known:
@@ -46,14 +47,14 @@ class Field:
                 raise TemplaterError(message, origin(key) or self.at, suggest(key, known))
         return self
 
-    def entries(self) -> Iterator[tuple[str, "Field"]]:
+    def entries(self) -> Iterator[tuple[str, "ConfigField"]]:
         for key, value in self.map().items():
-            yield key, Field(value, origin(key) or self.at, (*self.path, key))
+            yield key, ConfigField(value, origin(key) or self.at, (*self.path, key))
 
-    def items(self) -> list["Field"]:
+    def items(self) -> list["ConfigField"]:
         if self.node is not None and not isinstance(self.node, list):
             raise self._wrong("a list", "[a, b]")
-        return [Field(item, self.at, (*self.path, index)) for index, item in enumerate(self.node or ())]
+        return [ConfigField(item, self.at, (*self.path, index)) for index, item in enumerate(self.node or ())]
 
     def text(self, default: str | None = None) -> str:
         """A scalar as it was typed, so that `1.30` stays 1.30. Without a default it is required."""

@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.yamlio.convert import too_deep
 
 _NO_BREAK_SPACE = re.compile(r" *(-|[\w./-]+:)?\xa0")

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from templater.errors import DEFAULT, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import DEFAULT
 from templater.values.flags import command_line_layers
 from templater.values.layers import parse_layer, stack
 from templater.yamlio.convert import plain

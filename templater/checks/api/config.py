@@ -6,9 +6,9 @@ import json
 from templater.checks.api.formats import format_test
 from templater.checks.api.rules import Fields, KindRules, entries, invalid, required
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Manifest
 from templater.limits import MIB
+from templater.origins import Path
 
 _FILES = entries("config-key")
 

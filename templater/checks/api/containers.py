@@ -26,9 +26,9 @@ from templater.checks.api.rules import (
     unique_field,
 )
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Data
 from templater.kube.quantity import UNIT, parse_quantity
+from templater.origins import Path
 
 _NAMED = {"name": REQUIRED | form("dns-subdomain")}
 _KEY_SELECTOR = _NAMED | {"key": form("config-key")}

@@ -8,9 +8,10 @@ from templater.checks.api.formats import PATTERN
 from templater.checks.api.rules import unique
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
-from templater.errors import Origin, Path, TemplaterError
+from templater.errors import TemplaterError
 from templater.kube.manifest import Data
 from templater.kube.schemas import Schema, child_schema
+from templater.origins import Origin, Path
 
 _KEPT = frozenset(
     "type enum required minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength "

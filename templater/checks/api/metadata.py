@@ -14,8 +14,8 @@ from templater.checks.api.rules import (
     required,
 )
 from templater.checks.problem import Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
+from templater.origins import Path
 
 FIELDS: Fields = {
     "meta.v1.ObjectMeta": {

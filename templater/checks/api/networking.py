@@ -24,8 +24,8 @@ from templater.checks.api.rules import (
     unique_field,
 )
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
+from templater.origins import Path
 
 FIELDS: Fields = {
     "core.v1.Service": {"spec": REQUIRED},

@@ -20,9 +20,9 @@ from templater.checks.api.rules import (
     unique_field,
 )
 from templater.checks.problem import Problems
-from templater.errors import Path
 from templater.kube.manifest import Data
 from templater.kube.workloads import Keys, Workload
+from templater.origins import Path
 
 FIELDS: Fields = {
     "core.v1.Pod": {"spec": REQUIRED},

@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from templater.checks.api.formats import OR_EMPTY, describe_format, format_test
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
 from templater.kube.schemas import Schema
+from templater.origins import Path
 
 Fields = dict[str, dict[str, Schema]]
 """By the name of a definition, then of a field."""

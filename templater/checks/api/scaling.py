@@ -15,9 +15,9 @@ from templater.checks.api.rules import (
     required,
 )
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
+from templater.origins import Path
 
 _BOUNDS = {"minReplicas": POSITIVE, "maxReplicas": POSITIVE}
 _SOURCES = {

@@ -16,10 +16,10 @@ from templater.checks.api.rules import (
     unique,
 )
 from templater.checks.problem import Problems
-from templater.errors import Path
 from templater.kube.affinity import node_terms, pod_terms
 from templater.kube.manifest import Data
 from templater.kube.selectors import Labels
+from templater.origins import Path
 
 _LABEL_KEYS = each(form("label-key"))
 TAINT_EFFECTS = "NoSchedule PreferNoSchedule NoExecute"

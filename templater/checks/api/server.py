@@ -9,12 +9,14 @@ from templater.checks.api.custom import CustomSchema
 from templater.checks.api.rules import required
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
-from templater.errors import Finding, TemplaterError, dotted
+from templater.errors import TemplaterError
+from templater.findings import Finding
 from templater.kube.crds import Crds, is_namespaced
 from templater.kube.kinds import REMOVED_IN
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
 from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
+from templater.origins import dotted
 from templater.wording import misspelt, suggest
 from templater.yamlio.convert import plain
 from templater.yamlio.nodes import dig
@@ -78,8 +80,7 @@ class Server:
         if not (crd := crds.get((manifest.group, manifest.kind))):
             message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
             hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
-            if not manifest.ignores(NO_SCHEMA):
-                findings.append(manifest.finding("warning", NO_SCHEMA, ("apiVersion",), message, hint))
+            findings.append(manifest.finding(NO_SCHEMA, ("apiVersion",), message, hint))
             return []
         schema = crd.schemas[manifest.api_version.rpartition("/")[2]]
         if id(schema) not in self._custom:
@@ -145,6 +146,6 @@ def _read(manifest: Manifest, validator: Validator) -> tuple[Manifest | None, li
 def _findings(manifest: Manifest, problems: list[Problem]) -> list[Finding]:
     found: dict[object, Finding] = {}
     for rule, path, message, hint, key in problems:
-        if (path, key) not in found and not manifest.ignores(f"api/{rule}"):
-            found[path, key] = manifest.finding("error", f"api/{rule}", path, message, hint, key=key)
+        if (path, key) not in found:
+            found[path, key] = manifest.finding(f"api/{rule}", path, message, hint, key=key)
     return list(found.values())

@@ -9,8 +9,8 @@ import jsonschema_rs
 from templater.checks.api.formats import describe_format, format_test
 from templater.checks.problem import Problem
 from templater.checks.schema_errors import problems_of
-from templater.errors import Path, dotted
 from templater.kube.schemas import Schema, child_schema, resolved
+from templater.origins import Path, dotted
 from templater.wording import misspelt, suggest
 
 

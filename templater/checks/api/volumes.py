@@ -23,9 +23,9 @@ from templater.checks.api.rules import (
 )
 from templater.checks.api.scheduling import node_term
 from templater.checks.problem import Problem, Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
+from templater.origins import Path
 from templater.wording import suggest
 
 _MODE = between(0, 0o777)

@@ -18,11 +18,11 @@ from templater.checks.api.rules import (
     required,
 )
 from templater.checks.problem import Problems
-from templater.errors import Path
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import percentage
 from templater.kube.selectors import describe, label_selector, matches
 from templater.kube.workloads import job_labels
+from templater.origins import Path
 
 _COUNTS = {"minReadySeconds": NOT_NEGATIVE, "replicas": NOT_NEGATIVE, "revisionHistoryLimit": NOT_NEGATIVE}
 _RETENTION = one_of("Retain Delete", or_empty=True)

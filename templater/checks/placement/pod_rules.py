@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from templater.errors import BUILTIN_PREFIX, Finding, Path
+from templater.findings import Finding
 from templater.kube.affinity import (
     HOSTNAME,
     REGION,
@@ -16,6 +16,7 @@ from templater.kube.manifest import Data
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import NOTHING, VARIES, Labels, Selector, contradiction, describe, implies, matches
 from templater.kube.workloads import Workload
+from templater.origins import BUILTIN_PREFIX, Path
 
 Term = tuple[RawTerm, PodSelector]
 
@@ -41,9 +42,7 @@ def outdated(workload: Workload, terms: list[Term]) -> Iterator[Finding]:
     for key, path, is_key in _node_labels(workload.pod, terms):
         if key in _DEPRECATED_LABELS:
             message, hint = f"the node label {key} is deprecated", f"use {_DEPRECATED_LABELS[key]}"
-            yield manifest.finding(
-                "warning", "placement/deprecated-label", (*workload.pod_path, *path), message, hint, key=is_key
-            )
+            yield manifest.finding("placement/deprecated-label", (*workload.pod_path, *path), message, hint, key=is_key)
     for path, metadata in {
         (): manifest.metadata,
         workload.kind.template: workload.template.get("metadata", {}),
@@ -55,7 +54,7 @@ def outdated(workload: Workload, terms: list[Term]) -> Iterator[Finding]:
                     f"use the pod's {_LEGACY_ANNOTATIONS[key]} field",
                 )
                 here = (*path, "metadata", "annotations", key)
-                yield manifest.finding("warning", "placement/legacy-annotation", here, message, hint, key=True)
+                yield manifest.finding("placement/legacy-annotation", here, message, hint, key=True)
 
 
 def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool]]:
@@ -71,7 +70,7 @@ def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool
 def unsatisfiable(workload: Workload, terms: list[Term], replicas: int) -> Iterator[Finding]:
     for path, message in _contradictions(workload, terms, replicas):
         hint = "remove one of the rules, or make it preferred"
-        yield workload.manifest.finding("error", "placement/unsatisfiable", (*workload.pod_path, *path), message, hint)
+        yield workload.manifest.finding("placement/unsatisfiable", (*workload.pod_path, *path), message, hint)
 
 
 def _contradictions(workload: Workload, terms: list[Term], replicas: int) -> Iterator[tuple[Path, str]]:
@@ -135,7 +134,6 @@ def rollout_deadlock(
         old_pod = workload.labels | {"pod-template-hash": "old"}
         if selector.covers(workload.manifest.namespace, namespaces) and matches(selector.labels, old_pod):
             finding = workload.manifest.finding(
-                "warning",
                 "placement/rollout-deadlock",
                 (*workload.pod_path, *raw.path),
                 f"no two of its pods may share a {raw.term['topologyKey']}, and maxUnavailable comes to 0, "

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from templater.errors import Finding
+from templater.findings import Finding
 from templater.kube.affinity import NAMESPACE_NAME, PodSelector, with_namespace
 from templater.kube.quantity import scaled
 from templater.kube.selectors import VARIES, LabelIndex, Labels
-from templater.kube.workloads import Target
+from templater.kube.workloads import WorkloadKey
 from templater.wording import counted, nearest
 
 MATCHES_NOTHING = "placement/selector-matches-nothing"
 BLOCKS_DRAIN = "placement/budget-blocks-drain"
 
-Pods = tuple[Target, Labels, int | None]
+Pods = tuple[WorkloadKey, Labels, int | None]
 """A workload, its pods' labels, and its replicas if a drain has to keep some of them."""
 
 
@@ -65,7 +65,9 @@ def unmatched(claims: Iterable[tuple[PodSelector, Finding]], index: PodIndex) ->
 _MOST_HINTS = 100
 
 
-def blocked_drains(budgets: Sequence[Budget], index: PodIndex, autoscaled: Mapping[Target, int]) -> Iterator[Finding]:
+def blocked_drains(
+    budgets: Sequence[Budget], index: PodIndex, autoscaled: Mapping[WorkloadKey, int]
+) -> Iterator[Finding]:
     selected = [list(index.select(budget.selector)) for budget in budgets]
     cover = Counter(pods[0] for group in selected for pods in group if pods[2])
     for (_, field, amount, finding), group in zip(budgets, selected, strict=True):

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from templater.engine.version import Version
+from templater.engine.runtime.version import Version
 from templater.policy.kyverno.patterns import amounts, glob, in_range, is_number
 from templater.policy.kyverno.refusals import refused
 from templater.policy.kyverno.variables import Variables, as_text, substitution
 from templater.yamlio.convert import plain
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 Test = Callable[[Variables], bool]
 Operator = Callable[[Any, Any], bool]
@@ -79,7 +79,7 @@ _OPERATORS: dict[str, Operator] = {
 }
 
 
-def _condition(field: Field) -> Test:
+def _condition(field: ConfigField) -> Test:
     field.only("key", "operator", "value", "message")
     if (name := field["operator"].text()).startswith("Duration"):
         raise refused(f"the operator {name}", field["operator"].at)
@@ -93,7 +93,7 @@ def _condition(field: Field) -> Test:
     return test
 
 
-def preconditions(field: Field) -> Test:
+def preconditions(field: ConfigField) -> Test:
     """A bare list means that all must hold."""
     if isinstance(field.node, list):
         some, every = [], field.items()

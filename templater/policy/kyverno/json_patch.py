@@ -6,13 +6,14 @@ from typing import Any
 import jsonpatch
 from jsonpointer import JsonPointer, JsonPointerException
 
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.policy.kyverno.variables import Value, Variables, as_text, split
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Map, Node, Seq, is_boolean, origin, place, placed, text
 from templater.yamlio.reader import Bare, parse
 from templater.yamlio.scalars import unquoted
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 _MARKER = "\ufdd0"
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
@@ -22,7 +23,7 @@ class JsonPatch:
     """Kyverno pastes variables into the text. We fill them in after parsing, which gives the same for any ordinary
     value and leaves a quote or a newline in one harmless."""
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: ConfigField) -> None:
         source, at = field.text(), field.at
         parts = split(source.replace(_MARKER, ""), at)
         self._values: list[Value] = [part for part in parts if not isinstance(part, str)]
@@ -30,7 +31,7 @@ class JsonPatch:
         skeleton = "".join(part if isinstance(part, str) else f"{_MARKER}{next(numbers)}{_MARKER}" for part in parts)
         first = (at.line or 0) + ("\n" in source)
         documents = parse(skeleton, lambda line: at._replace(line=first + line), _MARKER)
-        self._operations = Field(documents[0].root if documents else None, at, field.path).items()
+        self._operations = ConfigField(documents[0].root if documents else None, at, field.path).items()
         for operation in self._operations:
             if _MARKER not in operation["op"].text():
                 operation["op"].choice(_OPERATIONS)
@@ -40,7 +41,7 @@ class JsonPatch:
         values = [value(variables) for value in self._values]
         tree = _copy(tree)
         for operation in self._operations:
-            filled = Field(_fill(operation.node, values), operation.at, operation.path)
+            filled = ConfigField(_fill(operation.node, values), operation.at, operation.path)
             tree = _apply(tree, filled)
         return tree
 
@@ -70,7 +71,7 @@ def _copy(node: Node) -> Node:
     return placed(Seq(map(_copy, node)), place(node)) if isinstance(node, list | tuple) else node
 
 
-def _apply(tree: Node, operation: Field) -> Node:
+def _apply(tree: Node, operation: ConfigField) -> Node:
     verb, path = operation["op"].choice(_OPERATIONS), operation["path"].text()
     try:
         steps = JsonPointer(str(path)).parts

@@ -10,7 +10,7 @@ from templater.kube.selectors import Labels, Selector, matches
 from templater.kube.workloads import string_map
 from templater.policy.kyverno.patterns import glob
 from templater.policy.kyverno.refusals import refuse_keys
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 _NEEDS_A_USER = ("subjects", "roles", "clusterRoles")
 
@@ -26,7 +26,7 @@ def namespace_of(manifest: Manifest) -> str:
     return "" if (manifest.group, manifest.kind) in CLUSTER_SCOPED else manifest.namespace
 
 
-def filters_of(field: Field) -> list[Field]:
+def filters_of(field: ConfigField) -> list[ConfigField]:
     return field["any"].items() + field["all"].items() + ([field] if field["resources"] else [])
 
 
@@ -37,7 +37,7 @@ def is_pod(kind: str) -> bool:
 class _LabelTest:
     """A label selector whose matchLabels may hold globs."""
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: ConfigField) -> None:
         self._labels = field.only("matchLabels", "matchExpressions")["matchLabels"].text_map()
         self._expressions: Selector = tuple(
             (
@@ -57,7 +57,7 @@ def _has_all(entries: Labels, wanted: Labels) -> bool:
 
 
 class _Filter:
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: ConfigField) -> None:
         refuse_keys(field, *_NEEDS_A_USER)
         field = field.only("resources", "any", "all", *_NEEDS_A_USER)["resources"].required()
         field.only("kinds", "name", "names", "namespaces", "annotations", "selector", "namespaceSelector", "operations")
@@ -103,7 +103,7 @@ class _Filter:
 class Match:
     """With no filter at all, as for a missing `exclude`, nothing fits."""
 
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: ConfigField) -> None:
         refuse_keys(field, *_NEEDS_A_USER)
         field.only("any", "all", "resources", *_NEEDS_A_USER)
         self._any = [_Filter(item) for item in field["any"].items()]

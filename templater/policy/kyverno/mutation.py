@@ -13,7 +13,7 @@ from templater.policy.kyverno.strategic import refuse_validation_anchors, strate
 from templater.policy.kyverno.variables import Unresolved, Variables, bare_expression, substitution
 from templater.yamlio.convert import plain
 from templater.yamlio.nodes import Node, dig, replaced
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 PATCHES = ("patchStrategicMerge", "patchesJson6902", "foreach")
 _NEED_A_CLUSTER = ("apiCall", "configMap", "imageRegistry", "globalReference")
@@ -46,7 +46,7 @@ class Run:
 Step = Callable[[Run, Variables], None]
 
 
-def mutation(guards: Field, patches: Field, depth: int = 0) -> Step:
+def mutation(guards: ConfigField, patches: ConfigField, depth: int = 0) -> Step:
     """`guards` holds the context and preconditions: a rule, or an entry of a foreach."""
     context = [_context_entry(entry) for entry in guards["context"].items()]
     holds = preconditions(guards["preconditions"])
@@ -69,7 +69,7 @@ def mutation(guards: Field, patches: Field, depth: int = 0) -> Step:
     return step
 
 
-def _context_entry(field: Field) -> tuple[str, Callable[[Variables], Any]]:
+def _context_entry(field: ConfigField) -> tuple[str, Callable[[Variables], Any]]:
     """A variable that fails and has no default stays undefined, which matters only if something reads it."""
     refuse_keys(field, *_NEED_A_CLUSTER)
     variable = field.only("name", "variable")["variable"].required().only("value", "jmesPath", "default")
@@ -92,7 +92,7 @@ def _context_entry(field: Field) -> tuple[str, Callable[[Variables], Any]]:
     return str(field["name"].text()), evaluate
 
 
-def _patch(form: str, field: Field, depth: int) -> Step:
+def _patch(form: str, field: ConfigField, depth: int) -> Step:
     if form == "foreach":
         return _foreach([_loop(entry, depth) for entry in field.items()], outermost=not depth)
     if form == "patchesJson6902":
@@ -124,7 +124,7 @@ def _foreach(loops: list[Step], outermost: bool) -> Step:
     return step
 
 
-def _loop(field: Field, depth: int) -> Step:
+def _loop(field: ConfigField, depth: int) -> Step:
     field.only("list", "order", "context", "preconditions", *PATCHES)
     source = field["list"].text().strip()
     unbraced = source[2:-2] if source.startswith("{{") and source.endswith("}}") and source.count("{{") == 1 else source

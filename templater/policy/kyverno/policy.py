@@ -4,18 +4,20 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from templater.errors import Finding, Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.findings import Finding, found
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, bundled_versions, is_builtin_group
 from templater.kube.selectors import Labels
 from templater.kube.workloads import POD_KINDS
+from templater.origins import Origin
 from templater.policy.kyverno.match import Match, Subject, filters_of, is_pod, namespace_of
 from templater.policy.kyverno.mutation import PATCHES, Run, Step, mutation
 from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.variables import Unresolved
 from templater.wording import listed, misspelt
 from templater.yamlio.nodes import dig
-from templater.yamlio.shape import Field
+from templater.yamlio.shape import ConfigField
 
 _AUTOGEN = "pod-policies.kyverno.io/autogen-controllers"
 _CONTROLLERS = ("DaemonSet", "Deployment", "Job", "StatefulSet", "ReplicaSet", "ReplicationController", "CronJob")
@@ -38,8 +40,9 @@ class KyvernoPolicy:
     def __init__(self, manifest: Manifest) -> None:
         self.name, self._at = manifest.name, manifest.at
         self._namespace = manifest.namespace if manifest.kind == "Policy" else None
+        self._subject = manifest.subject
         self.warnings: list[Finding] = []
-        spec = Field(manifest.tree, manifest.at)["spec"].required()
+        spec = ConfigField(manifest.tree, manifest.at)["spec"].required()
         refuse_keys(spec, *_NEED_TARGETS)
         self._stops_at_one = spec["applyRules"].choice(("All", "One"), "All") == "One"
         fields = [field.only(*_RULE_KEYS) for field in spec["rules"].required().items()]
@@ -50,7 +53,6 @@ class KyvernoPolicy:
         mutating = [field for field in fields if field["mutate"]]
         self._rules = list(map(_rule, mutating))
         filters = [item for field in mutating for side in ("match", "exclude") for item in filters_of(field[side])]
-        self.reads_namespaces = any(item["resources"]["namespaceSelector"] for item in filters)
         known = {name.rpartition("/")[2]: None for name in bundle(bundled_versions()[-1]).kinds}
         for kind in (kind for item in filters for kind in item["resources"]["kinds"].items()):
             if kind.text().isalpha() and kind.text() not in known and (match := misspelt(kind.text(), known)):
@@ -73,9 +75,7 @@ class KyvernoPolicy:
                 ]
 
     def _warn(self, rule: str, at: Origin, message: str, hint: str | None) -> None:
-        self.warnings.append(
-            Finding("warning", f"policy/{rule}", message, f"Policy/{self.name}", None, at.file, at.line, hint)
-        )
+        self.warnings.append(found(f"policy/{rule}", message, at=at, hint=hint, subject=self._subject))
 
     def apply(self, manifest: Manifest, namespaces: Mapping[str, Labels], warn: Callable[[Finding], None]) -> Manifest:
         if self._namespace not in (None, namespace_of(manifest)):
@@ -100,23 +100,22 @@ class KyvernoPolicy:
         return manifest
 
     def _skipped(self, rule: _Rule, manifest: Manifest, warn: Callable[[Finding], None], error: Unresolved) -> None:
-        if not manifest.ignores("policy/skipped"):
-            message = f"rule {rule.name} of policy {self.name} was skipped, as {error.message}"
-            warn(Finding("warning", "policy/skipped", message, manifest.ref, None, error.file, error.line, error.hint))
+        message = f"rule {rule.name} of policy {self.name} was skipped, as {error.message}"
+        warn(found("policy/skipped", message, at=error.at, hint=error.hint, subject=manifest.subject))
 
 
-def _rule(field: Field) -> _Rule:
+def _rule(field: ConfigField) -> _Rule:
     refuse_keys(field, "celPreconditions")
     refuse_keys(field["mutate"], *_NEED_TARGETS)
     step = mutation(field, field["mutate"].only(*PATCHES, *_NEED_TARGETS))
     return _Rule(field["name"].text(), Match(field["match"].required()), Match(field["exclude"]), step)
 
 
-def _is_about_pods(rule: Field) -> bool:
+def _is_about_pods(rule: ConfigField) -> bool:
     return any(any(map(is_pod, item["resources"]["kinds"].texts())) for item in filters_of(rule["match"]))
 
 
-def _stops_autogen(rule: Field) -> tuple[str, Origin] | None:
+def _stops_autogen(rule: ConfigField) -> tuple[str, Origin] | None:
     patches = [rule["mutate"]]
     for patch in patches:
         if patch["patchesJson6902"]:

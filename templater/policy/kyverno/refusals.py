@@ -1,7 +1,8 @@
 """A feature that cannot be applied offline is refused by name when the policy is loaded, never skipped."""
 
-from templater.errors import Origin, TemplaterError
-from templater.yamlio.shape import Field
+from templater.errors import TemplaterError
+from templater.origins import Origin
+from templater.yamlio.shape import ConfigField
 
 
 def refused(feature: str, at: Origin | None) -> TemplaterError:
@@ -9,7 +10,7 @@ def refused(feature: str, at: Origin | None) -> TemplaterError:
     return TemplaterError(f"{feature} is not supported at render time", at, hint)
 
 
-def refuse_keys(field: Field, *features: str) -> None:
+def refuse_keys(field: ConfigField, *features: str) -> None:
     for name, value in field.entries():
         if name in features and (value.node or value.node == {}):
             raise refused(name, value.at)

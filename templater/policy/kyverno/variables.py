@@ -11,7 +11,8 @@ from jmespath.exceptions import JMESPathError, JMESPathTypeError
 from jmespath.visitor import Options, TreeInterpreter
 
 from templater import limits
-from templater.errors import Origin, TemplaterError
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.policy.kyverno.functions import FUNCTIONS
 from templater.policy.kyverno.refusals import refused
 from templater.yamlio.convert import located, plain, too_deep

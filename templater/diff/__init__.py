@@ -1,0 +1,1 @@
+"""Differences between manifests, by object and field, and their reports."""

@@ -1,0 +1,151 @@
+"""Differences between manifests, by object and field."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple
+
+from templater.fleet.layout import Files, manifests_in
+from templater.fleet.tree import changes_between
+from templater.kube.manifest import Identity, Manifest, read_manifests
+from templater.origins import Path
+
+MISSING: Any = type("Missing", (), {})()
+
+_FIXED_SELECTORS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job")
+_PUBLIC_PARTS = ("apiVersion", "metadata", "type", "immutable")
+
+
+class Named(str):
+    """A step into a list, by the item's name."""
+
+
+class FieldChange(NamedTuple):
+    path: Path
+    old: Any
+    new: Any
+    hidden: bool = False
+    """In a Secret: `old` and `new` tell only whether there was and is a value."""
+    immutable: bool = False
+
+
+class ObjectChange(NamedTuple):
+    place: str
+    """The environment and release, or the namespace."""
+    manifest: Manifest
+    verb: Literal["added", "removed", "changed"]
+    fields: list[FieldChange]
+
+
+def diff_manifests(
+    old: Iterable[Manifest], new: Iterable[Manifest], place: str | None = None
+) -> Iterator[ObjectChange]:
+    before, after = _by_identity(old), _by_identity(new)
+    for key, manifest in (before | after).items():
+        where = place or str(manifest.metadata.get("namespace") or "")
+        if key not in before or key not in after:
+            yield ObjectChange(where, manifest, "added" if key in after else "removed", [])
+        elif fields := list(_field_changes(before[key], manifest)):
+            yield ObjectChange(where, manifest, "changed", fields)
+
+
+def diff_paths(old: str, new: str) -> Iterator[ObjectChange]:
+    """An empty folder is a fair side of a comparison, but an empty file or pipe is a command that failed."""
+    sides = [read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new)]
+    if all(len({item.identity for item in side}) == len(side) for side in sides) or not (
+        os.path.isdir(old) and os.path.isdir(new)
+    ):
+        yield from diff_manifests(sides[0], sides[1])
+        return
+    # Several environments make the same objects, so each folder is compared with its namesake.
+    folders: dict[str, tuple[list[Manifest], list[Manifest]]] = {}
+    for index, (top, side) in enumerate(zip((old, new), sides, strict=True)):
+        for item in side:
+            folders.setdefault(os.path.relpath(os.path.dirname(item.at.file) or ".", top), ([], []))[index].append(item)
+    for folder, (before, after) in folders.items():
+        yield from diff_manifests(before, after, folder)
+
+
+def diff_trees(old: Files, new: Files, output: str) -> Iterator[ObjectChange]:
+    """Only the files whose bytes differ are parsed."""
+    added, changed, removed = changes_between(old, new)
+    folders: dict[str, list[str]] = {}
+    for path in sorted((*added, *changed, *removed)):
+        folders.setdefault(path.rpartition("/")[0], []).append(path)
+
+    def objects(tree: Files, paths: list[str]) -> list[Manifest]:
+        return manifests_in({path: tree[path] for path in paths if path in tree}, output)
+
+    for folder, paths in folders.items():
+        after = objects(new, paths)
+        # A file can differ in its comments or its order alone, and `build` would still rewrite it.
+        yield from list(diff_manifests(objects(old, paths), after, folder)) or [
+            ObjectChange(folder, item, "changed", []) for item in after
+        ]
+
+
+def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Manifest]:
+    found, seen = {}, dict[Identity, int]()
+    for manifest in manifests:
+        seen[manifest.identity] = repeat = seen.get(manifest.identity, 0) + 1
+        found[manifest.identity, repeat] = manifest
+    return found
+
+
+def _field_changes(old: Manifest, new: Manifest) -> Iterator[FieldChange]:
+    before, after = old.data, new.data
+    if new.is_secret:
+        before, after = (_with_secret_maps(data) for data in (before, after))
+    # Annotations can hold a copy of the data: kubectl's last-applied-configuration does.
+    for change in _changes(before, after, ()):
+        path = change.path
+        if new.is_secret and (
+            path[0] not in _PUBLIC_PARTS or path[:2] == ("metadata", "annotations") or path == ("metadata",)
+        ):
+            was, now = (side if side is MISSING else None for side in (change.old, change.new))
+            change = FieldChange(path[: 3 if path[0] == "metadata" else 2], was, now, hidden=True)
+        yield change._replace(immutable=new.kind in _FIXED_SELECTORS and path[:2] == ("spec", "selector"))
+
+
+def _with_secret_maps(data: dict[str, Any]) -> dict[str, Any]:
+    """So that a map that appears or goes is shown key by key."""
+    return {"data": {}, "stringData": {}} | data
+
+
+def _fingerprint(value: Any) -> str:
+    """Unlike `==`, it tells 1 from true."""
+    return json.dumps(value, sort_keys=True)
+
+
+def _changes(old: Any, new: Any, path: Path) -> Iterator[FieldChange]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changes(old.get(key, MISSING), new.get(key, MISSING), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list) and old and new:
+        yield from _list_changes(old, new, path)
+    elif old != new or isinstance(old, bool) != isinstance(new, bool):
+        yield FieldChange(path, old, new)
+
+
+def _by_name(items: list[Any]) -> dict[str, Any] | None:
+    named: dict[str, Any] = {
+        Named(item["name"]): item for item in items if isinstance(item, dict) and isinstance(item.get("name"), str)
+    }
+    return named if len(named) == len(items) else None
+
+
+def _list_changes(old: list[Any], new: list[Any], path: Path) -> Iterator[FieldChange]:
+    if (before := _by_name(old)) and (after := _by_name(new)):
+        yield from _changes(before, after, path)
+        # Order matters to init containers and to variables that refer to each other.
+        orders = [str(name) for name in before if name in after], [str(name) for name in after if name in before]
+        if orders[0] != orders[1]:
+            yield FieldChange((*path, "(order)"), *orders)
+        return
+    matcher = SequenceMatcher(None, list(map(_fingerprint, old)), list(map(_fingerprint, new)))
+    for verb, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for offset in range(max(old_end - old_start, new_end - new_start) if verb != "equal" else 0):
+            was, now = old_start + offset, new_start + offset
+            sides = old[was] if was < old_end else MISSING, new[now] if now < new_end else MISSING
+            yield from _changes(*sides, (*path, now if now < new_end else was))

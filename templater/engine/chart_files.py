@@ -1,0 +1,84 @@
+"""Where templates and the files that they name come from: a chart, its library charts, and the macro libraries."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from functools import cache
+
+from templater import files
+from templater.engine.compiler.template import Role, Template, template
+from templater.errors import TemplaterError
+from templater.origins import BUILTIN_PREFIX
+from templater.wording import suggest
+
+BUILTIN = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, "templates"))
+LIBRARIES = ("toolkit", "salt", "placement")
+LIBRARY_PREFIX = f"{BUILTIN_PREFIX}macros"
+
+
+class ChartFiles:
+    """The files of one folder. None outside it can be reached, through `..` or a link."""
+
+    def __init__(
+        self, folder: str, shown: str, dependencies: "Mapping[str, ChartFiles]", imports: str = "templates"
+    ) -> None:
+        self.folder, self.dependencies = folder, dependencies
+        self._shown, self._imports = shown, imports
+        self._real = os.path.join(os.path.realpath(folder), "")
+        self._texts: dict[str, str] = {}
+
+    def shown(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self._shown, path))
+
+    def has(self, path: str) -> bool:
+        return os.path.isfile(os.path.join(self.folder, path))
+
+    def listing(self, subfolder: str) -> list[str]:
+        """The files below a subfolder, as paths from the chart."""
+        top = os.path.join(self._real, subfolder)
+        return [path.removeprefix(self._real) for path in files.walk(top)] if os.path.isdir(top) else []
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            full = os.path.join(self._real, path)
+            if "\0" in path or not files.inside(full, self._real):
+                raise TemplaterError(f"{self.shown(path)} is outside the chart", hint="copy the file into the chart")
+            if not os.path.isfile(full):
+                found = self.listing(posixpath.dirname(path)) or self.listing("files")
+                hint = suggest(path.removeprefix("templates/"), [name.removeprefix("templates/") for name in found])
+                raise TemplaterError(
+                    f"{self.shown(path)} is not a file of the chart", hint=hint or "a path starts at the chart"
+                )
+            self._texts[path] = files.decode(files.read_bytes(full), self.shown(path)).replace("\r\n", "\n")
+        return self._texts[path]
+
+    def template(self, path: str, role: Role) -> Template:
+        return template(self.text(path), self.shown(path), role)
+
+    def imported(self, name: str) -> "tuple[ChartFiles, Template]":
+        """The file that `{% import name %}` means here, and the folder whose file it is."""
+        head, _, rest = name.partition("/")
+        path = posixpath.join(self._imports, name)
+        if head in self.dependencies and not self.has(path):
+            return self.dependencies[head].imported(rest)
+        return self, self.template(path, Role.MACROS)
+
+    def importable(self) -> list[str]:
+        own = [path.removeprefix(f"{self._imports}/") for path in self.listing(self._imports) if is_macro_file(path)]
+        return own + [f"{name}/{path}" for name, other in self.dependencies.items() for path in other.importable()]
+
+
+def is_macro_file(path: str) -> bool:
+    return posixpath.basename(path).startswith("_") and path.endswith(".j2")
+
+
+@cache
+def library_files() -> ChartFiles:
+    return ChartFiles(os.path.join(BUILTIN, "macros"), LIBRARY_PREFIX, {}, imports="")
+
+
+@cache
+def library_macros(library: str) -> dict[str, str]:
+    """The file of each macro. There is one to a macro, so that a chart compiles only those that it calls."""
+    paths = library_files().listing(library)
+    return {posixpath.basename(path).removesuffix(".j2"): path for path in paths if not is_macro_file(path)}

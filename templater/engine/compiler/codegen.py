@@ -1,0 +1,221 @@
+"""Jinja's code generator, changed to keep text and values apart and to reach values only through `access`.
+
+The hooks are private to Jinja, which is why its minor version is pinned.
+"""
+
+from collections.abc import Iterable
+from io import StringIO
+from typing import Any, cast
+
+from jinja2 import Environment, nodes, runtime
+from jinja2.compiler import CodeGenerator, Frame
+
+from templater.engine.runtime import access, skeleton, strings
+from templater.engine.runtime.fillers import Hole
+from templater.engine.runtime.skeleton import Piece
+from templater.engine.runtime.undefined import Undefined, defined
+from templater.origins import TEMPLATE, Origin
+
+_RUNTIME: dict[str, Any] = (
+    {
+        function.__name__: function
+        for function in (
+            *(access.lookup, access.method, access.sliced, access.contains, access.iterate, access.make_map),
+            *(access.add, access.multiply, access.power, access.modulo),
+            *(skeleton.as_data, skeleton.as_documents, skeleton.as_text, strings.tilde, defined),
+        )
+    }
+    | {name: getattr(runtime, name) for name in runtime.exported}
+    | {"undefined": Undefined}
+)
+
+
+def describe(node: nodes.Node) -> str | None:
+    """An expression's text, if it is as simple as `values.a.b`."""
+    if isinstance(node, nodes.Name):
+        return node.name
+    root, steps = chain(node)
+    return f"{name}.{'.'.join(map(str, steps))}" if steps and (name := describe(root)) else None
+
+
+def chain(node: nodes.Node) -> tuple[nodes.Node, tuple[Any, ...]]:
+    """Splits `root.a["b"]` into the root and the constant steps after it."""
+    steps = []
+    while isinstance(node, nodes.Getattr | nodes.Getitem):
+        if isinstance(node, nodes.Getattr):
+            steps.append(node.attr)
+        elif isinstance(node.arg, nodes.Const):
+            steps.append(node.arg.value)
+        else:
+            break
+        node = node.node
+    return node, tuple(reversed(steps))
+
+
+class Generator(CodeGenerator):
+    """`namespace` collects the globals that the generated code needs."""
+
+    def __init__(self, environment: Environment, file: str, text: bool) -> None:
+        super().__init__(environment, file, file, optimized=False)
+        concat = skeleton.as_text if text else skeleton.as_data
+        self.namespace = {**_RUNTIME, "environment": environment, "concat": concat}
+        self._file, self._text = file, text
+        self._loops: set[int] = set()
+
+    def source(self, tree: nodes.Template, all_nodes: Iterable[nodes.Node], has_output: bool) -> str:
+        """The code of `root(context)`. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
+        whose searches of the tree would take a third of the time."""
+        for node in all_nodes:
+            if isinstance(node, nodes.Filter):
+                self.filters[node.name] = self._constant(self.environment.filters[node.name])
+            elif isinstance(node, nodes.Test):
+                self.tests[node.name] = self._constant(self.environment.tests[node.name])
+        frame = Frame(nodes.EvalContext(self.environment, self.name))
+        frame.toplevel = frame.rootlevel = not has_output
+        frame.symbols.analyze_node(tree)
+        self.writeline("def root(context):")
+        self.indent()
+        self.writeline("resolve = context.resolve_or_missing")
+        self.enter_frame(frame)
+        if has_output:
+            self.buffer(frame)
+        self.blockvisit(tree.body, frame)
+        if has_output:
+            self.writeline(f"return {'as_text' if self._text else 'as_documents'}({frame.buffer})")
+        return cast(StringIO, self.stream).getvalue()
+
+    def _constant(self, value: object) -> str:
+        name = f"c_{len(self.namespace)}"
+        self.namespace[name] = value
+        return name
+
+    def _origin(self, node: nodes.Node) -> Origin:
+        return Origin(self._file, node.lineno, TEMPLATE)
+
+    def _site(self, node: nodes.Node) -> str:
+        return self._constant((describe(node), self._origin(node)))
+
+    def _call(self, function: str, frame: Frame, *arguments: nodes.Node | str | None) -> None:
+        self.write(f"{function}(")
+        for argument in arguments:
+            if isinstance(argument, nodes.Node):
+                self.visit(argument, frame)
+            else:
+                self.write(str(argument))
+            self.write(", ")
+        self.write(")")
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        if id(node) not in self._loops:
+            return super().visit(node, *args, **kwargs)
+        self.write("iterate(")
+        super().visit(node, *args, **kwargs)
+        self.write(f", {describe(node)!r})")
+        return None
+
+    # Output
+
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        if frame.buffer is None:
+            return  # the blank space between the macros of an imported file
+        self.writeline(f"{frame.buffer}.extend((")
+        piece = Piece()
+        for child in node.nodes:
+            if isinstance(child, nodes.TemplateData):
+                piece.add_text(child.data, self._origin(child))
+                continue
+            piece.add_hole(Hole(describe(child) or "the value", self._origin(child)))
+            self.writeline(f"{self._constant(piece)}, ", child)
+            self.visit(child, frame)
+            self.write(",")
+            piece = Piece()
+        if piece.text:
+            self.writeline(f"{self._constant(piece)}, None,")
+        self.write("))")
+
+    def start_write(self, frame: Frame, node: nodes.Node | None = None) -> None:
+        """Opens the hole of a call block, a filter block or a recursive loop."""
+        assert node
+        piece = Piece()
+        piece.add_hole(Hole("the block", self._origin(node)))
+        self.writeline(f"{frame.buffer}.extend(({self._constant(piece)}, ", node)
+
+    def end_write(self, frame: Frame) -> None:
+        self.write("))")
+
+    # Statements
+
+    def visit_For(self, node: nodes.For, frame: Frame) -> None:
+        self._loops.add(id(node.iter))
+        super().visit_For(node, frame)
+
+    def visit_With(self, node: nodes.With, frame: Frame) -> None:
+        self.newline(node)
+        super().visit_With(node, frame)
+
+    def _import_common(self, node: nodes.Import | nodes.FromImport, frame: Frame) -> None:
+        self._call(f"context.{'module' if isinstance(node, nodes.Import) else 'exports'}", frame, node.template)
+
+    # Expressions
+
+    def visit_Getattr(self, node: nodes.Getattr | nodes.Getitem, frame: Frame) -> None:
+        root, steps = chain(node)
+        self._call("lookup", frame, root, self._constant(steps), self._site(root))
+
+    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
+        if isinstance(node.arg, nodes.Const):
+            self.visit_Getattr(node, frame)
+        elif isinstance(node.arg, nodes.Slice):
+            self._call("sliced", frame, node.node, node.arg.start, node.arg.stop, node.arg.step)
+        else:
+            self._call("lookup", frame, node.node, nodes.Tuple([node.arg], "load"), self._site(node.node))
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        if isinstance(node.node, nodes.Getattr):
+            self._call("method", frame, node.node.node, repr(node.node.attr), self._site(node.node.node))
+        elif isinstance(node.node, nodes.Name):
+            self.visit(node.node, frame)
+        else:
+            self._call("defined", frame, node.node)  # Python would print a warning about a call of a literal
+        if node.args or node.kwargs or node.dyn_args or node.dyn_kwargs or forward_caller:
+            self.write("(*()")  # `signature` starts each argument with a comma
+            self.signature(node, frame, {"caller": "caller"} if forward_caller else None)
+            self.write(")")
+        else:
+            self.write("()")
+
+    def visit_CondExpr(self, node: nodes.CondExpr, frame: Frame) -> None:
+        super().visit_CondExpr(nodes.CondExpr(node.test, node.expr1, node.expr2 or nodes.Const(None)), frame)
+
+    def visit_Compare(self, node: nodes.Compare, frame: Frame) -> None:
+        if len(node.ops) == 1 and node.ops[0].op in ("in", "notin"):
+            self.write("(not " if node.ops[0].op == "notin" else "(")
+            self._call("contains", frame, node.expr, node.ops[0].expr)
+            self.write(")")
+        else:
+            super().visit_Compare(node, frame)
+
+    def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
+        self._call("tilde", frame, nodes.Tuple(node.nodes, "load"))
+
+    def visit_Dict(self, node: nodes.Dict, frame: Frame) -> None:
+        pairs = [nodes.Tuple([item.key, item.value], "load") for item in node.items]
+        self._call("make_map", frame, nodes.Tuple(pairs, "load"))
+
+    def visit_List(self, node: nodes.List, frame: Frame) -> None:
+        self.write("[")
+        for item in node.items:
+            if isinstance(item, nodes.Const):
+                self.visit(item, frame)
+            else:
+                self._call("defined", frame, item)
+            self.write(", ")
+        self.write("]")
+
+    def visit_Add(self, node: nodes.BinExpr, frame: Frame) -> None:
+        self._call(_OPERATORS[node.operator], frame, node.left, node.right)
+
+    visit_Mul = visit_Pow = visit_Mod = visit_Add
+
+
+_OPERATORS = {"+": "add", "*": "multiply", "**": "power", "%": "modulo"}

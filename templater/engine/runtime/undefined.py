@@ -1,0 +1,86 @@
+"""A name that nothing declares. Unlike an absent value (None), any use of it is an error."""
+
+from typing import Any, NoReturn
+
+import jinja2
+
+from templater.errors import TemplaterError
+from templater.origins import USER, Origin
+from templater.wording import nearest, suggest
+from templater.yamlio.nodes import kind_of, origin, place
+
+GLOBAL_NAMES = (
+    "values",
+    "release",
+    "chart",
+    "toolkit",
+    "salt",
+    "placement",
+    "fail",
+    "nearest",
+    "file",
+    "files",
+    "text",
+)
+
+
+class Misfit(TemplaterError):
+    """A template cannot use a value. Which of the two is at fault depends on whose template it is."""
+
+    def __init__(self, message: str, at: Origin | None, hint: str | None, *values: Any) -> None:
+        super().__init__(message, at, hint)
+        self.typed_at = next((typed for typed in map(origin, values) if typed and typed.rank == USER), None)
+
+
+class Undefined(jinja2.Undefined):
+    """Reports the place where the name was read, even if it is used somewhere else."""
+
+    __slots__ = ("_at", "_owner")
+
+    def __init__(self, *args: Any, owner: str | None = None, at: Origin | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._owner, self._at = owner, at
+
+    def _fail_with_undefined_error(self, *_: Any, **__: Any) -> NoReturn:
+        name, parent = str(self._undefined_name), self._undefined_obj
+        if self._undefined_hint:
+            raise TemplaterError(self._undefined_hint, self._at, "check the call against the macro's definition")
+        if parent is jinja2.utils.missing:
+            match = nearest(name, GLOBAL_NAMES)
+            hint = f"did you mean {match}?" if match else f"a value is values.{name}; an imported macro is ALIAS.{name}"
+            raise TemplaterError(f"{name} is not defined", self._at, hint)
+        if (
+            (typed := place(parent))
+            and typed.rank == USER
+            and not isinstance(parent, dict)
+            and not name.lstrip("-").isdecimal()
+        ):
+            message = f"{self._owner or 'this value'} is {kind_of(parent)}, but the chart expects a map"
+            raise TemplaterError(message, typed, f"write its keys below it; the template reads {name}")
+        known = [*parent, *sorted(getattr(parent, "nulled", ()))] if isinstance(parent, dict) else []
+        prefix = f"{self._owner}." if self._owner else ""
+        if name in ("items", "keys", "values") and isinstance(parent, dict):
+            hint = f"without brackets this is a key; the method is {prefix}{name}()"
+        elif dashed := next((key for key in known if key.startswith(f"{name}-")), None):
+            hint = f'write {self._owner or "map"}["{dashed}"]'
+        elif match := nearest(name, known):
+            hint = f"did you mean {prefix}{match}?"
+        elif prefix.startswith("values.") and isinstance(parent, dict):
+            hint = "declare it in the chart's values.yaml, or ask with `| default(…)`"
+        else:
+            hint = "; ".join(filter(None, (suggest(name, known), "ask for an optional key with `.get()`")))
+        raise Misfit(f"{prefix}{name} is not defined", self._at, hint, parent)
+
+
+for _method in (
+    "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod pow rpow pos neg call getitem "
+    "lt le gt ge eq ne int float str len iter bool hash contains"
+).split():
+    setattr(Undefined, f"__{_method}__", Undefined._fail_with_undefined_error)
+
+
+def defined(value: Any, used_at: Origin | None = None) -> Any:
+    if type(value) is Undefined:
+        value._at = value._at or used_at
+        value._fail_with_undefined_error()
+    return value

@@ -1,0 +1,167 @@
+"""Finds, loads and renders a chart."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from templater import files, limits
+from templater.engine.chart_files import BUILTIN, ChartFiles, is_macro_file
+from templater.engine.compiler.template import Role, Template
+from templater.engine.reads import reads_of
+from templater.engine.renderer import Renderer
+from templater.errors import TemplaterError
+from templater.kube.kinds import install_order
+from templater.kube.manifest import EXTENSIONS, Manifest, manifests_of
+from templater.origins import BUILTIN_PREFIX, DEFAULT, TEMPLATE, Origin
+from templater.values.layers import Layer, parse_layer
+from templater.values.reads import Reads
+from templater.wording import suggest
+from templater.yamlio.convert import Copier
+from templater.yamlio.nodes import Map, Node, origin
+from templater.yamlio.reader import read
+from templater.yamlio.shape import ConfigField
+
+BUILTIN_CHARTS = ("app", "toolkit", "salt")
+SCHEMA_FILE = "values.schema.json"
+
+# A chart is read afresh for each load, and parsed again only if its text has changed.
+_parse_defaults = lru_cache(maxsize=256)(parse_layer)
+
+
+class Release(NamedTuple):
+    name: str = "release-name"
+    namespace: str | None = None
+    environment: str | None = None
+    vars: Mapping[str, str] = {}
+
+
+class Chart:
+    """Renders any number of releases, one at a time."""
+
+    def __init__(self, reference: str, named_at: Origin | None = None) -> None:
+        self.sources, self.metadata = _open(_folder(reference, named_at), reference, named_at, ())
+        if self.metadata.get("type") == "library":
+            hint = "name it under `dependencies` in another chart, and import its macros there"
+            raise TemplaterError("a library chart cannot be rendered", origin(self.metadata["type"]), hint)
+        self._template_paths = _template_paths(self.sources)
+        self.defaults_text = self.sources.text("values.yaml") if self.sources.has("values.yaml") else ""
+        self.defaults: Layer = _parse_defaults(self.defaults_text, self.sources.shown("values.yaml"), DEFAULT)
+        self.schema_text = self.sources.text(SCHEMA_FILE) if self.sources.has(SCHEMA_FILE) else None
+        self._renderer = Renderer(self.sources)
+
+    @cached_property
+    def _templates(self) -> list[Template]:
+        return [self.sources.template(path, Role.DOCUMENTS) for path in self._template_paths]
+
+    @cached_property
+    def reads(self) -> Reads:
+        return reads_of(self.sources, self._templates)
+
+    @cached_property
+    def crds(self) -> list[Manifest]:
+        paths = [path for path in self.sources.listing("crds") if path.lower().endswith(EXTENSIONS)]
+        return [crd for path in paths for crd in _read_crds(self.sources.text(path), self.sources.shown(path))]
+
+    def render(self, values: dict[str, Node], release: Release, kube_version: str) -> list[Manifest]:
+        """The chart's CRDs, then its objects in Helm's install order."""
+        seen: dict[str, Node] = {
+            "name": release.name,
+            "namespace": release.namespace or "default",
+            "kubeVersion": kube_version,
+        }
+        if release.environment is not None:
+            seen |= {"environment": release.environment, "vars": release.vars}
+        documents = self._renderer.render(self._templates, {"values": values, "release": seen, "chart": self.metadata})
+        manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
+        return self.crds + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
+
+
+@lru_cache(maxsize=256)
+def _read_crds(source: str, file: str) -> list[Manifest]:
+    return list(manifests_of(read(source, file, TEMPLATE)))
+
+
+def _folder(reference: str, named_at: Origin | None) -> str:
+    if not reference.startswith(BUILTIN_PREFIX):
+        return reference
+    if (name := reference.removeprefix(BUILTIN_PREFIX)) not in BUILTIN_CHARTS:
+        hint = suggest(reference, (BUILTIN_PREFIX + name for name in BUILTIN_CHARTS))
+        raise TemplaterError(f"there is no built-in chart named {name}", named_at or Origin(reference), hint)
+    return os.path.join(BUILTIN, "charts", name)
+
+
+def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[str, ...]) -> tuple[ChartFiles, Map]:
+    dependencies: dict[str, ChartFiles] = {}
+    sources = ChartFiles(folder, shown, dependencies)
+    if not sources.has("Chart.yaml"):
+        hint = "a chart is a folder with a Chart.yaml, or builtin:app, builtin:toolkit or builtin:salt"
+        if not os.path.exists(folder):
+            hint = files.similar_file(folder) or hint
+        raise TemplaterError(f"{shown} is not a chart: it has no Chart.yaml", named_at, hint)
+    if (real := os.path.realpath(folder)) in dependents:
+        raise TemplaterError(f"{shown} depends on itself", named_at, "move the shared macros to a third chart")
+    file = _parse_chart_file(sources.text("Chart.yaml"), sources.shown("Chart.yaml"))
+    if not os.path.isdir(os.path.join(folder, "templates")):
+        raise TemplaterError("the chart has no templates folder", Origin(shown), "add templates/NAME.yaml.j2")
+    for entry in file["dependencies"].items():
+        name, repository = entry["name"].text(), entry["repository"].text("")
+        if not repository.startswith("file://"):
+            raise _not_a_library(name, entry)
+        path = repository.removeprefix("file://")
+        library_shown = (
+            BUILTIN_PREFIX + name
+            if shown.startswith(BUILTIN_PREFIX)
+            else posixpath.normpath(posixpath.join(shown, path))
+        )
+        library, metadata = _open(os.path.join(folder, path), library_shown, entry.at, (*dependents, real))
+        if metadata.get("type") != "library" or _template_paths(library):
+            raise _not_a_library(name, entry)
+        dependencies[entry["alias"].text(name)] = library
+    _refuse_subcharts(sources)
+    return sources, file.node
+
+
+def _refuse_subcharts(sources: ChartFiles) -> None:
+    """Helm renders whatever lies in charts/, so passing over it would drop objects. It also packs libraries there."""
+    for path in sources.listing("charts"):
+        full = os.path.join(sources.folder, path)
+        packed = any(path.startswith(f"charts/{name}-") and path.endswith(".tgz") for name in sources.dependencies)
+        if not packed and not any(files.inside(full, library.folder) for library in sources.dependencies.values()):
+            hint = "make it a release of its own in fleet.yaml, or name a library chart under `dependencies`"
+            raise TemplaterError("subcharts are not supported", Origin(sources.shown(path)), hint)
+
+
+def _not_a_library(name: str, entry: ConfigField) -> TemplaterError:
+    return TemplaterError(
+        f"the dependency {name} is not supported: only a library chart at a file:// path is, and it holds only macros",
+        entry.at,
+        "make it a release of its own in fleet.yaml, with `helm:` if it is a Helm chart",
+    )
+
+
+@lru_cache(maxsize=256)
+def _parse_chart_file(source: str, name: str) -> ConfigField:
+    at = Origin(name, 1, TEMPLATE)
+    file = ConfigField(parse_layer(source, name, TEMPLATE).tree, at)
+    file["name"].required()
+    file["type"].choice(("application", "library"), "application")
+    # Helm reads these as strings, so `appVersion: 1.10` is not the number 1.1.
+    strings = {key: file[key].text() for key in ("name", "version", "appVersion", "description") if file[key]}
+    return ConfigField(Map(file.node | strings), at)
+
+
+def _template_paths(sources: ChartFiles) -> list[str]:
+    """Any file that is neither a template nor macros is refused: skipping it would silently drop its objects."""
+    paths = []
+    for path in sources.listing("templates"):
+        if is_macro_file(path) or posixpath.basename(path) == "NOTES.txt":
+            continue
+        if not path.endswith(".yaml.j2"):
+            hint = "name a template NAME.yaml.j2 and a file of macros _NAME.j2; other files belong in files/"
+            if path.endswith((".yaml", ".yml", ".tpl")):
+                hint += ". A chart of Go templates renders as a `helm:` release in fleet.yaml"
+            raise TemplaterError("this file is neither a template nor macros", Origin(sources.shown(path)), hint)
+        paths.append(path)
+    return sorted(paths)
