@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import templater
+from tests.in_process import run_in_process
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATER = [sys.executable, "-m", "templater"]
@@ -64,18 +65,27 @@ class Project:
         return templater.render("chart", *layers, name="demo")[0]["spec"]
 
     def run(self, command, status=0, stdin="", env=None, **options):
-        done = subprocess.run(
-            [*TEMPLATER, *(shlex.split(command) if isinstance(command, str) else command)],
-            cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            env={**os.environ, **(env or {})},
-            timeout=120,
-            **options,
-        )
+        """Runs a command, which must end with `status`, or with one of a tuple of them.
+
+        It runs inside the test's process, which is many times faster. With `env` (even an empty one) or an option of
+        `subprocess.run`, it gets a process of its own.
+        """
+        arguments = shlex.split(command) if isinstance(command, str) else [str(word) for word in command]
+        if env is None and not options:
+            done = run_in_process(arguments, self.folder, stdin)
+        else:
+            done = subprocess.run(
+                [*TEMPLATER, *arguments],
+                cwd=self.folder,
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                env={**os.environ, **(env or {})},
+                timeout=120,
+                **options,
+            )
         assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.stdout + done.stderr
         return done
 
     def json(self, command, status=0, stdin=""):

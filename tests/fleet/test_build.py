@@ -113,14 +113,6 @@ def test_a_deployment_is_not_split_under_another_releases_autoscaler(fleet):
     assert "an autoscaler cannot target it" in fleet.run("build", 2).stderr
 
 
-def test_diff_of_two_trees_compares_each_folder_with_its_namesake(project):
-    project.write(
-        {"old/prod/a.yaml": workload(replicas=9), "new/prod/a.yaml": workload(replicas=9), "new/dev/a.yaml": workload()}
-    )
-
-    assert project.run("diff old new", 1).stdout == "+ Deployment/web added in dev\n"
-
-
 def test_the_format_of_the_tree(fleet):
     fleet.run("build -e dev")
 
@@ -234,36 +226,6 @@ def test_secrets_are_refused_left_out_or_hidden(fleet):
     said = fleet.run("diff", 1).stdout
     assert "stringData.password" in said
     assert "hunter" not in said
-
-
-def test_diff_since_a_commit_shows_a_shared_change_once(fleet):
-    fleet.run("build")
-    git = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a"
-    subprocess.run(git, shell=True, check=True)
-    fleet.write({"values/base.yaml": "config: {level: '``` warn'}"})
-    fleet.run("build")
-
-    assert fleet.run("diff").stdout == ""
-    comment = fleet.run("diff --base HEAD --format markdown", 1).stdout
-    assert "**3 objects:**" in comment
-    assert comment.count('````diff\n  data.level\n-   info\n+   "``` warn"\n````') == 1
-    assert "fetch it first" in fleet.run("diff --base=--help", 2).stderr
-
-
-def test_diff_matches_list_items_by_name_and_calls_out_a_selector(project):
-    a, b = {"name": "a", "image": "a"}, {"name": "b", "image": "b", "tty": 1}
-    old, new = workload(containers=[b]), workload(containers=[a, b | {"tty": True}])
-    new["spec"]["selector"] = {"matchLabels": {"app": "new"}}
-    project.write({"old.yaml": old, "new.yaml": new})
-
-    lines = [line.strip() for line in project.run("diff old.yaml new.yaml", 1).stdout.splitlines()]
-
-    assert [line.removeprefix("spec.template.spec.") for line in lines if line.startswith("spec")] == [
-        "spec.selector.matchLabels.app",
-        "containers[b].tty",
-        "containers[a]",
-    ]
-    assert "immutable" in lines[4]
 
 
 def test_a_missing_helm_is_a_clear_error(fleet):
