@@ -15,7 +15,10 @@ test: $(VENV)/.installed
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(VENV)/bin/pytest
+	$(VENV)/bin/coverage erase
+	$(VENV)/bin/coverage run -m pytest -n auto
+	$(VENV)/bin/coverage combine --quiet
+	$(VENV)/bin/coverage report
 
 snapshots: $(VENV)/.installed
 	$(VENV)/bin/pytest tests/test_snapshots.py --snapshot-update
