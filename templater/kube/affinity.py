@@ -18,11 +18,17 @@ from templater.origins import Path
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
-HOSTNAME, ZONE, REGION = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "topology.kubernetes.io/region"
+HARD_SPREAD = "DoNotSchedule"
+SOFT_SPREAD = "ScheduleAnyway"
+HOSTNAME = "kubernetes.io/hostname"
+ZONE = "topology.kubernetes.io/zone"
+REGION = "topology.kubernetes.io/region"
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
 
 
 class RawTerm(NamedTuple):
+    """An affinity term as the pod spells it. `section` is its key under `affinity`."""
+
     section: str
     weight: int | None
     """None for a required term."""
@@ -32,6 +38,7 @@ class RawTerm(NamedTuple):
 
 
 def pod_terms(pod: Data) -> list[RawTerm]:
+    """The required and preferred terms of the pod's affinity and anti-affinity to other pods."""
     found = []
     for section, rules in pod.get("affinity", {}).items():
         if section in ("podAffinity", "podAntiAffinity"):
@@ -44,6 +51,7 @@ def pod_terms(pod: Data) -> list[RawTerm]:
 
 
 def node_terms(pod: Data) -> Iterator[RawTerm]:
+    """The pod's node affinity terms, the required ones first."""
     section = "nodeAffinity"
     if rules := pod.get("affinity", {}).get(section):
         for index, term in enumerate(rules.get(REQUIRED, {}).get("nodeSelectorTerms", ())):
@@ -69,6 +77,7 @@ _NAMESPACE = "\0namespace"
 
 
 def with_namespace(labels: Labels, namespace: str) -> Labels:
+    """A pod's labels as an index needs them to answer `PodSelector.for_index`."""
     return {**labels, _NAMESPACE: namespace}
 
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+INT32_MAX = 2**31 - 1
+"""The most that a count in an object may be."""
 UNIT = 10**9
 """Amounts are whole billionths, the finest that Kubernetes keeps."""
 

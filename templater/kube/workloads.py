@@ -11,6 +11,8 @@ Keys = tuple[str, ...]
 
 
 class PodKind(NamedTuple):
+    """How a kind makes pods. `template` is the path to its pod template, and empty for a Pod."""
+
     template: Keys
     revision_label: str | None = None
     """The label that tells one revision's pods from another's."""
@@ -22,23 +24,27 @@ class PodKind(NamedTuple):
         return (*self.template[:-1], "replicas")
 
 
+POD_TEMPLATE_HASH = "pod-template-hash"
+POD_NAME = "statefulset.kubernetes.io/pod-name"
+POD_INDEX = "apps.kubernetes.io/pod-index"
+
 _TEMPLATE = ("spec", "template")
 POD_KINDS: dict[tuple[str, str], PodKind] = {
     ("", "Pod"): PodKind(()),
-    ("", "ReplicationController"): PodKind(_TEMPLATE, None, True),
+    ("", "ReplicationController"): PodKind(_TEMPLATE, scales=True),
     ("apps", "DaemonSet"): PodKind(_TEMPLATE, "controller-revision-hash"),
-    ("apps", "Deployment"): PodKind(_TEMPLATE, "pod-template-hash", True),
-    ("apps", "ReplicaSet"): PodKind(_TEMPLATE, None, True),
-    ("apps", "StatefulSet"): PodKind(_TEMPLATE, "controller-revision-hash", True),
+    ("apps", "Deployment"): PodKind(_TEMPLATE, POD_TEMPLATE_HASH, scales=True),
+    ("apps", "ReplicaSet"): PodKind(_TEMPLATE, scales=True),
+    ("apps", "StatefulSet"): PodKind(_TEMPLATE, "controller-revision-hash", scales=True),
     ("batch", "CronJob"): PodKind(("spec", "jobTemplate", *_TEMPLATE)),
     ("batch", "Job"): PodKind(_TEMPLATE),
     # Only custom kinds that hold a whole template belong here: operators often take partial ones.
-    ("argoproj.io", "Rollout"): PodKind(_TEMPLATE, "rollouts-pod-template-hash", True),
-    ("zalando.org", "Stack"): PodKind(("spec", "podTemplate"), "stack-version", True),
-    ("zalando.org", "StackSet"): PodKind(("spec", "stackTemplate", "spec", "podTemplate"), "stack-version", True),
+    ("argoproj.io", "Rollout"): PodKind(_TEMPLATE, "rollouts-pod-template-hash", scales=True),
+    ("zalando.org", "Stack"): PodKind(("spec", "podTemplate"), "stack-version", scales=True),
+    ("zalando.org", "StackSet"): PodKind(
+        ("spec", "stackTemplate", "spec", "podTemplate"), "stack-version", scales=True
+    ),
 }
-
-POD_NAME, POD_INDEX = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
 
 
 class Workload:
@@ -56,6 +62,7 @@ class Workload:
 
 
 def workload_of(manifest: Manifest) -> Workload | None:
+    """None for an object that has no pod template of its own."""
     kind = POD_KINDS.get((manifest.group, manifest.kind))
     template = dig(manifest.data, kind.template) if kind else None
     if not kind or template is None or borrows_template(manifest):
@@ -91,6 +98,7 @@ def job_labels(name: str, uid: str) -> dict[str, str]:
 
 
 def string_map(labels: object) -> dict[str, str]:
+    """Labels or annotations as text. Anything but a map has none."""
     return {key: str(value) for key, value in labels.items()} if isinstance(labels, dict) else {}
 
 
@@ -106,6 +114,7 @@ WorkloadKey = tuple[str, str, str]
 
 
 def autoscalers(manifests: Iterable[Manifest]) -> dict[WorkloadKey, Scale]:
+    """The range that each HorizontalPodAutoscaler gives its target. The objects must be valid."""
     found = {}
     for manifest in manifests:
         if manifest.kind == "HorizontalPodAutoscaler" and manifest.group == "autoscaling":
@@ -126,6 +135,7 @@ def scale_targets(manifests: Iterable[Manifest]) -> set[WorkloadKey]:
 
 
 def namespace_labels(manifests: Iterable[Manifest]) -> dict[str, dict[str, str]]:
+    """The labels of each Namespace object, by its name."""
     namespaces = (item for item in manifests if item.kind == "Namespace" and not item.group)
     return {item.name: string_map(item.metadata.get("labels")) for item in namespaces}
 

@@ -4,22 +4,14 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 
+from templater.edits.placement import Spread, with_anti_affinity, with_field, with_node_affinity, with_spread
 from templater.errors import TemplaterError
 from templater.findings import Finding, found
-from templater.kube.affinity import HOSTNAME, ZONE
+from templater.kube.affinity import HARD_SPREAD, HOSTNAME, SOFT_SPREAD, ZONE
 from templater.kube.manifest import Manifest
-from templater.policy.pod_edits import (
-    HARD,
-    MOST,
-    SOFT,
-    Domain,
-    NodeRule,
-    Spread,
-    with_domains,
-    with_field,
-    with_spread,
-    without_revision_key,
-)
+from templater.kube.quantity import INT32_MAX
+from templater.kube.workloads import POD_TEMPLATE_HASH
+from templater.policy.groups import Domain, Group, NodeRule, groups_of
 from templater.policy.quotas import Quota
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, dig, replaced
@@ -32,40 +24,63 @@ _POD = ("spec", "template", "spec")
 
 
 def _action(field: ConfigField) -> str:
-    return field["whenUnsatisfiable"].choice((HARD, SOFT), HARD)
+    return field["whenUnsatisfiable"].choice((HARD_SPREAD, SOFT_SPREAD), HARD_SPREAD)
+
+
+def _spread(key: str, field: ConfigField) -> Spread:
+    field.only("maxSkew", "whenUnsatisfiable")
+    return Spread(key=key, max_skew=field["maxSkew"].integer(1, INT32_MAX, 1), action=_action(field), at=field.at)
 
 
 def _node_rule(field: ConfigField) -> NodeRule:
     field.only("topologyKey", "whenUnsatisfiable", "weight", "domains")
-    domains: list[Domain] = []
+    domains = _domains(field["domains"].required())
+    weight = field["weight"].integer(1, 100, 50) if _action(field) == SOFT_SPREAD else None
+    return NodeRule(key=field["topologyKey"].required().text(), weight=weight, domains=domains, field=field)
+
+
+def _domains(field: ConfigField) -> list[Domain]:
+    """A domain is named after its first value. Only domains with the same values share a name."""
+    domains = []
     names: dict[tuple[str, ...], str] = {}
-    for item in field["domains"].required().items():
-        values = tuple(item.only("values", "replicas")["values"].required().texts())
-        name = re.sub("[^a-z0-9]+", "-", values[0].lower()).strip("-") or "empty"
+    for number, item in enumerate(field.items(), 1):
+        item.only("values", "replicas")
+        values = tuple(item["values"].required().texts())
         if values not in names:
-            names[values] = f"{name}-{len(domains) + 1}" if name in names.values() else name
-        domains.append(Domain(values, Quota(item["replicas"]), names[values], item["values"].at))
-    weight = field["weight"].integer(1, 100, 50) if _action(field) == SOFT else None
-    return NodeRule(field["topologyKey"].required().text(), weight, domains, field)
+            name = re.sub("[^a-z0-9]+", "-", values[0].lower()).strip("-") or "empty"
+            names[values] = f"{name}-{number}" if name in names.values() else name
+        domains.append(Domain(values=values, quota=Quota(item["replicas"]), name=names[values], at=item["values"].at))
+    return domains
+
+
+def _without_annotation(tree: Node) -> Node:
+    others = {key: value for key, value in tree["metadata"]["annotations"].items() if key != ANNOTATION}
+    return replaced(tree, ("metadata", "annotations"), others or None)
+
+
+def _without_revision_key(node: Node) -> Node:
+    """Each group has its own template hash, and matching on it would make the groups ignore each other."""
+    if isinstance(node, list):
+        return [_without_revision_key(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    result = {key: _without_revision_key(value) for key, value in node.items()}
+    if isinstance(keys := result.get("matchLabelKeys"), list):
+        return replaced(result, ("matchLabelKeys",), [key for key in keys if key != POD_TEMPLATE_HASH] or None)
+    return result
 
 
 class PlacementPolicy:
+    """One policy, read and checked once, for the workloads whose annotation names it."""
+
     def __init__(self, manifest: Manifest) -> None:
         self.name, self._at = manifest.name, manifest.at
         spec = ConfigField(manifest.tree, manifest.at)["spec"]
         if spec["clusterSpreadConstraint"]:
             raise spec["clusterSpreadConstraint"].error("is not supported", "give each cluster its own environment")
         spec.only("zoneSpreadConstraint", "nodeSpreadConstraint", "affinity", "clusterSpreadConstraint")
-        self._spreads = [
-            Spread(
-                key,
-                field.only("maxSkew", "whenUnsatisfiable")["maxSkew"].integer(1, MOST, 1),
-                _action(field),
-                field.at,
-            )
-            for key, field in ((ZONE, spec["zoneSpreadConstraint"]), (HOSTNAME, spec["nodeSpreadConstraint"]))
-            if field
-        ]
+        constraints = {ZONE: spec["zoneSpreadConstraint"], HOSTNAME: spec["nodeSpreadConstraint"]}
+        self._spreads = [_spread(key, field) for key, field in constraints.items() if field]
         self._rules = [_node_rule(item) for item in spec["affinity"].only("nodeAffinity")["nodeAffinity"].items()]
 
     def apply(self, manifest: Manifest, autoscaled: bool, warn: Callable[[Finding], None]) -> list[Manifest]:
@@ -73,30 +88,40 @@ class PlacementPolicy:
         if manifest.kind not in ("Deployment", "StatefulSet"):
             raise self._refusal(manifest, "only a Deployment or a StatefulSet can have one", "remove the annotation")
         spec = ConfigField(manifest.tree, manifest.at)["spec"]
-        replicas = spec["replicas"].integer(0, MOST, 1)
-        pod = spec["template"]["spec"].required()
-        for spread in self._spreads:
-            pod = with_spread(pod, spread, spec["selector"].required().map())
+        replicas = spec["replicas"].integer(0, INT32_MAX, 1)
+        pod = self._spread_pod(spec)
         self._warn_of_too_few_zones(manifest, replicas, warn)
-        groups = self._groups(manifest, replicas)
+
+        groups = groups_of(self._rules, manifest, replicas)
         splits = manifest.kind == "Deployment" and any(len(rule.domains) > 1 for rule in self._rules)
         if len(groups) > 1 and not splits:
-            raise self._refusal(
-                manifest, "its replicas go to different domains, and a StatefulSet cannot be split", "use one domain"
-            )
+            problem = "its replicas go to different domains, and a StatefulSet cannot be split"
+            raise self._refusal(manifest, problem, "use one domain")
         if splits and autoscaled:
-            raise self._refusal(
-                manifest, "it is split by domain, so an autoscaler cannot target it", "remove the autoscaler"
-            )
-        annotations = {
-            key: value for key, value in manifest.tree["metadata"]["annotations"].items() if key != ANNOTATION
-        }
-        base = replaced(manifest.tree, ("metadata", "annotations"), annotations or None)
+            problem = "it is split by domain, so an autoscaler cannot target it"
+            raise self._refusal(manifest, problem, "remove the autoscaler")
+
+        base = _without_annotation(manifest.tree)
         results = []
-        for domains, count in groups:
-            tree = replaced(base, _POD, with_domains(pod, self._rules, domains))
-            results.append(Manifest(self._as_group(tree, domains, count) if splits else tree, manifest.at))
+        for group in groups:
+            tree = replaced(base, _POD, self._in_domains(pod, group.domains))
+            results.append(Manifest(self._as_group(tree, group) if splits else tree, manifest.at))
         return results
+
+    def _spread_pod(self, spec: ConfigField) -> ConfigField:
+        """The workload's pod with the spreads. A hard one also allows only one pod in each domain."""
+        pod = spec["template"]["spec"].required()
+        for spread in self._spreads:
+            selector = spec["selector"].required().map()
+            pod = with_spread(pod, spread, selector)
+            if spread.action == HARD_SPREAD:
+                pod = with_anti_affinity(pod, spread.key, selector, spread.at)
+        return pod
+
+    def _in_domains(self, pod: ConfigField, domains: Sequence[Domain]) -> Node:
+        for rule, domain in zip(self._rules, domains, strict=True):
+            pod = with_node_affinity(pod, rule.key, domain.values, domain.at, weight=rule.weight)
+        return pod.node
 
     def _refusal(self, manifest: Manifest, problem: str, hint: str) -> TemplaterError:
         at = manifest.origin(("metadata", "annotations", ANNOTATION))
@@ -109,50 +134,27 @@ class PlacementPolicy:
             value for rule in self._rules if rule.key == ZONE for domain in rule.domains for value in domain.values
         }
         for spread in self._spreads:
-            if (spread.key, spread.action) == (ZONE, HARD) and 0 < len(zones) <= replicas:
+            if (spread.key, spread.action) == (ZONE, HARD_SPREAD) and 0 < len(zones) <= replicas:
                 message = (
                     f"{self.name} allows one pod in each of its {len(zones)} zones, "
                     f"so with {replicas} replicas no zone is left for another pod or a rollout"
                 )
-                hint = f"use {SOFT} for zones, or fewer replicas"
+                hint = f"use {SOFT_SPREAD} for zones, or fewer replicas"
                 warn(found("policy/one-pod-per-zone", message, at=spread.at, hint=hint, subject=manifest.subject))
 
-    def _groups(self, manifest: Manifest, replicas: int) -> list[tuple[list[Domain], int]]:
-        """Each rule deals the ordinals to its domains in order. A group is the ordinals that are dealt alike."""
-        workload = replaced(manifest.data, ("spec", "replicas"), replicas)
-        total = max(replicas, 1)
-        deals = []
-        for rule in self._rules:
-            ends, end = [], 0
-            for domain in rule.domains:
-                if end < total:
-                    quota = domain.quota.of(workload)
-                    end = total if quota is None else min(total, end + quota)
-                    ends.append((end, domain))
-            if end < total:
-                message = f"has room for {end} of the {replicas} replicas of {manifest.ref}"
-                raise rule.field.error(message, 'give its last domain `replicas: ""`, which takes the rest')
-            deals.append(ends)
-        groups: dict[tuple[object, ...], tuple[list[Domain], int]] = {}
-        start = 0
-        for end in sorted({total, *(end for ends in deals for end, _ in ends)} - {0}):
-            domains = [next(domain for stop, domain in ends if stop > start) for ends in deals]
-            key = tuple(domain.values for domain in domains)
-            groups[key] = domains, groups.get(key, (domains, 0))[1] + min(end, replicas) - start
-            start = end
-        return list(groups.values())
-
-    def _as_group(self, tree: Node, domains: Sequence[Domain], count: int) -> Node:
-        name = "-".join(domain.name for rule, domain in zip(self._rules, domains, strict=True) if len(rule.domains) > 1)
+    def _as_group(self, tree: Node, group: Group) -> Node:
+        """The Deployment with the group's own name, count and label."""
+        chosen = zip(self._rules, group.domains, strict=True)
+        name = "-".join(domain.name for rule, domain in chosen if len(rule.domains) > 1)
         if len(name) > 63:
             name = f"{name[:54]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
         whole = ConfigField(tree, self._at)
         changes = {
             ("metadata", "name"): f"{whole['metadata']['name'].text()}-{name}",
-            ("spec", "replicas"): count,
+            ("spec", "replicas"): group.replicas,
             ("spec", "selector", "matchLabels", GROUP_LABEL): name,
             ("spec", "template", "metadata", "labels", GROUP_LABEL): name,
         }
         for path, value in changes.items():
             tree = with_field(ConfigField(tree, self._at), path, located(value, self._at), self._at).node
-        return replaced(tree, _POD, without_revision_key(dig(tree, _POD)))
+        return replaced(tree, _POD, _without_revision_key(dig(tree, _POD)))

@@ -11,6 +11,8 @@ from templater.yamlio.shape import ConfigField
 
 
 class Quota:
+    """A domain's `replicas`: a number, nothing or -1 for the rest, or CEL over the workload."""
+
     def __init__(self, field: ConfigField) -> None:
         self._field, self._source = field, field.text().strip()
         self._program = None

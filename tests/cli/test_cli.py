@@ -7,7 +7,7 @@ import pytest
 from templater.cli.main import main
 from tests.support import ROOT, TEMPLATER
 
-LAYERS = """origins findings errors limits wording files regex programs workers yamlio values engine kube sources
+LAYERS = """origins findings errors limits wording files regex programs workers yamlio values engine kube edits sources
 policy plan checks pipeline api testing fleet diff cli""".split()
 
 

@@ -9,7 +9,7 @@ from templater.policy.kyverno.conditions import preconditions
 from templater.policy.kyverno.images import images
 from templater.policy.kyverno.match import namespace_of
 from templater.policy.kyverno.refusals import refuse_keys
-from templater.policy.kyverno.strategic import refuse_validation_anchors, strategic_merge
+from templater.policy.kyverno.strategic import anchored_merge, refuse_validation_anchors
 from templater.policy.kyverno.variables import Unresolved, Variables, bare_expression, substitution
 from templater.yamlio.convert import plain
 from templater.yamlio.nodes import Node, dig, replaced
@@ -23,7 +23,10 @@ class Run:
     """One rule at work on one object. `template` is where the pod stands, in a rule that autogen copied."""
 
     def __init__(self, manifest: Manifest, template: tuple[str, ...], skipped: Callable[[Unresolved], None]) -> None:
-        self.manifest, self.tree, self.template, self.skipped = manifest, manifest.tree, template, skipped
+        self.manifest = manifest
+        self.tree = manifest.tree
+        self.template = template
+        self.skipped = skipped
 
     def settle(self) -> Manifest:
         """Makes the patches so far visible to variables. An object whose data is unchanged stays as it was."""
@@ -34,6 +37,7 @@ class Run:
         return self.manifest
 
     def variables(self) -> Variables:
+        """`request` and `images`, for the object as it is now."""
         manifest = self.settle()
         namespace = namespace_of(manifest)
         seen = manifest.data | {"metadata": ({"namespace": namespace} if namespace else {}) | manifest.metadata}
@@ -57,7 +61,9 @@ def mutation(guards: ConfigField, patches: ConfigField, depth: int = 0) -> Step:
 
     def step(run: Run, variables: Variables) -> None:
         for name, evaluate in context:
-            variables = variables if (value := evaluate(variables)) is None else variables | {name: value}
+            value = evaluate(variables)
+            if value is not None:
+                variables = variables | {name: value}
         try:
             if not holds(variables):
                 return
@@ -73,7 +79,8 @@ def _context_entry(field: ConfigField) -> tuple[str, Callable[[Variables], Any]]
     """A variable that fails and has no default stays undefined, which matters only if something reads it."""
     refuse_keys(field, *_NEED_A_CLUSTER)
     variable = field.only("name", "variable")["variable"].required().only("value", "jmesPath", "default")
-    value, default = (substitution(variable[name].node, variable.at) for name in ("value", "default"))
+    value = substitution(variable["value"].node, variable.at)
+    default = substitution(variable["default"].node, variable.at)
     path = bare_expression(variable["jmesPath"].text(), variable["jmesPath"].at) if variable["jmesPath"] else None
 
     def evaluate(variables: Variables) -> Any:
@@ -109,7 +116,7 @@ def _patch(form: str, field: ConfigField, depth: int) -> Step:
 
     def merge(run: Run, variables: Variables) -> None:
         kind = run.manifest.kind if is_builtin_group(run.manifest.group) else None
-        run.tree = strategic_merge(run.tree, replaced(None, run.template, fill(variables)), kind)
+        run.tree = anchored_merge(run.tree, replaced(None, run.template, fill(variables)), kind)
 
     return merge
 
@@ -136,7 +143,9 @@ def _loop(field: ConfigField, depth: int) -> Step:
     def step(run: Run, variables: Variables) -> None:
         found: Node = expression(variables).search(variables)
         elements = list(enumerate(found if isinstance(found, list) else [found]))
-        for index, element in reversed(elements) if descending else elements:
+        if descending:
+            elements.reverse()
+        for index, element in elements:
             if element is not None:
                 names = {
                     "element": element,

@@ -1,180 +1,121 @@
 """patchStrategicMerge: the anchors are resolved against the object, and what remains is merged into it."""
 
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from templater.edits.strategic import ItemPatch, strategic_merge
 from templater.policy.kyverno.patterns import ANCHOR, fits
 from templater.policy.kyverno.refusals import refused
-from templater.yamlio.nodes import Map, Node, Seq, dig, origin, place, text
+from templater.yamlio.nodes import Map, Node, Seq, dig, origin, placed, text
 
-_IF, _GLOBAL, _ADD = "", "<", "+"
-_DIRECTIVE = "$patch"
-_LIST_KEYS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(
-        ("containers", "initContainers", "ephemeralContainers", "env", "volumes", "imagePullSecrets"), ("name",)
-    ),
-    "volumeMounts": ("mountPath",),
-    "volumeDevices": ("devicePath",),
-    "hostAliases": ("ip",),
-    "ownerReferences": ("uid",),
-    "finalizers": (),
-    "topologySpreadConstraints": ("topologyKey", "whenUnsatisfiable"),
-}
+# The signs before an anchor's `(key)`.
+_IF = ""
+_GLOBAL = "<"
+_ADD = "+"
+
+_NOTHING = object()
 
 
-def anchors(node: Node) -> Iterator[tuple[str, str]]:
+class _Unmet(Exception):
+    """The object does not meet the condition of an anchor with this sign."""
+
+    def __init__(self, sign: str) -> None:
+        self.sign = sign
+
+
+def refuse_validation_anchors(patch: Node) -> None:
+    for sign, key in _anchors(patch):
+        if sign not in (_IF, _GLOBAL, _ADD):
+            raise refused(f"the anchor {sign}()", origin(key))
+
+
+def anchored_merge(tree: Node, patch: Node, kind: str | None) -> Node:
+    """The patched object, or `tree` itself if it does not meet the anchors. `kind` is None for a custom resource."""
+    try:
+        resolved = _resolve(patch, tree)
+    except _Unmet:
+        return tree
+    if resolved is _NOTHING:
+        return tree
+    return strategic_merge(tree, resolved, kind) or tree
+
+
+def _anchors(node: Node) -> Iterator[tuple[str, str]]:
     """The sign and key of every anchor in a patch."""
     if isinstance(node, dict):
         for key, value in node.items():
             if key.endswith(")") and (match := ANCHOR.fullmatch(key)):
                 yield match[1], key
-            yield from anchors(value)
+            yield from _anchors(value)
     elif isinstance(node, list):
         for item in node:
-            yield from anchors(item)
-
-
-def refuse_validation_anchors(patch: Node) -> None:
-    for sign, key in anchors(patch):
-        if sign not in (_IF, _GLOBAL, _ADD):
-            raise refused(f"the anchor {sign}()", origin(key))
-
-
-def strategic_merge(tree: Node, patch: Node, kind: str | None) -> Node:
-    """`kind` is None for a custom resource, all of whose lists are replaced whole."""
-    try:
-        resolved = _resolve(patch, tree)
-    except _Unmet:
-        return tree
-    return tree if resolved is _NOTHING else _Merger(kind).merge(tree, resolved, ()) or tree
-
-
-class _Unmet(Exception):
-    def __init__(self, sign: str) -> None:
-        self.sign = sign
-
-
-class _Picked(NamedTuple):
-    """A patch for the existing list item at a position."""
-
-    position: int
-    patch: Node
-
-
-_NOTHING = object()
+            yield from _anchors(item)
 
 
 def _resolve(patch: Node, current: Node) -> Node:
     """The patch without its anchors, or _NOTHING if they were all that it had."""
     if not patch or not isinstance(patch, dict | list):
         return patch
-    result: Map | Seq
     if isinstance(patch, dict):
-        result = Map(_resolve_map(patch, current if isinstance(current, dict) else {}))
-    else:
-        result = Seq(_resolve_list(patch, current if isinstance(current, list) else []))
-    result.at = origin(patch)
-    return result or _NOTHING
+        entries = _resolve_map(patch, current if isinstance(current, dict) else {})
+        return placed(Map(entries), origin(patch)) or _NOTHING
+    items = _resolve_list(patch, current if isinstance(current, list) else [])
+    return placed(Seq(items), origin(patch)) or _NOTHING
 
 
 def _resolve_map(patch: dict[str, Node], current: dict[str, Node]) -> Iterator[tuple[str, Node]]:
     for key, value in patch.items():
-        if key.endswith(")") and (match := ANCHOR.fullmatch(key)):
-            sign, key = match[1], text(match[2], origin(key))
-            if sign != _ADD and not (key in current and fits(current[key], value)):
-                raise _Unmet(sign)
-            if sign == _IF and isinstance(value, dict):
-                value = {name: item for name, item in value.items() if name.startswith("+(")} or _NOTHING
-            elif sign != _ADD or current.get(key) is not None:
-                continue
-        if (value := _resolve(value, current.get(key))) is not _NOTHING:
-            yield key, value
+        if key.endswith(")") and (anchor := ANCHOR.fullmatch(key)):
+            key = text(anchor[2], origin(key))
+            value = _under_anchor(anchor[1], key, value, current)
+        resolved = _resolve(value, current.get(key))
+        if resolved is not _NOTHING:
+            yield key, resolved
 
 
-def _resolve_list(patch: list[Node], current: list[Node]) -> Iterator[Node]:
-    picked = []
+def _under_anchor(sign: str, key: str, value: Node, current: dict[str, Node]) -> Node:
+    """The part of an anchor's value that is a patch rather than a condition."""
+    if sign == _ADD:
+        return value if current.get(key) is None else _NOTHING
+    if key not in current or not fits(current[key], value):
+        raise _Unmet(sign)
+    if sign == _IF and isinstance(value, dict):
+        return {name: item for name, item in value.items() if name.startswith("+(")} or _NOTHING
+    return _NOTHING
+
+
+def _resolve_list(patch: list[Node], current: list[Node]) -> list[Node]:
+    plain_items = []
+    picked: list[ItemPatch] = []
     for item in patch:
-        if not (signs := {sign for sign, _ in anchors(item)}):
-            yield item
+        signs = {sign for sign, _ in _anchors(item)}
+        if not signs:
+            plain_items.append(item)
             continue
-        fitting, global_failed = [], not current
-        for position, existing in enumerate(current):
-            try:
-                fitting.append(_Picked(position, _resolve(item, existing)))
-            except _Unmet as unmet:
-                global_failed |= unmet.sign == _GLOBAL
-        if _GLOBAL in signs:
-            if global_failed and not fitting:
-                raise _Unmet(_GLOBAL)
-            continue
-        named = [(position, rest) for position, rest in fitting if dig(current[position], ("name",))]
-        # Items that need no change are picked too, so that they keep their place among the others.
-        if any(isinstance(rest, dict) for _, rest in named):
-            for position, rest in named:
-                fields = rest.items() if isinstance(rest, dict) else ()
-                picked.append(_Picked(position, {key: value for key, value in fields if key != "name"}))
-    yield from picked
+        fitting, unmet_signs = _try_on_each(item, current)
+        if _GLOBAL not in signs:
+            picked += _of_named_items(fitting, current)
+        elif not fitting and (not current or _GLOBAL in unmet_signs):
+            raise _Unmet(_GLOBAL)
+    return [*plain_items, *picked]
 
 
-class _Merger:
-    def __init__(self, kind: str | None) -> None:
-        self._kind = kind
-
-    def merge(self, current: Node, patch: Node, path: tuple[str, ...]) -> Node:
-        """None removes the value."""
-        if isinstance(patch, list):
-            return self._merge_list(current if isinstance(current, list) else [], patch, path)
-        if not isinstance(patch, dict):
-            return patch
-        if patch.get(_DIRECTIVE) == "delete":
-            return None
-        kept = isinstance(current, dict) and patch.get(_DIRECTIVE) != "replace"
-        result = Map(current if kept else ())
-        result.at = place(current) if kept else origin(patch)
-        for key, value in patch.items():
-            if key != _DIRECTIVE:
-                result[key] = self.merge(result.get(key), value, (*path, key))
-                if result[key] is None:
-                    del result[key]
-        # A patch that only removes keys does not create their map.
-        return None if current is None and not result and patch and _DIRECTIVE not in patch else result
-
-    def _keys(self, path: tuple[str, ...]) -> tuple[str, ...] | None:
-        if self._kind is None or (self._kind, *path) == ("ServiceAccount", "imagePullSecrets"):
-            return None
-        if path[-1] != "ports":
-            return _LIST_KEYS.get(path[-1])
-        if self._kind == "Service":
-            return ("port", "protocol")
-        return ("containerPort", "protocol") if len(path) > 1 and path[-2].lower().endswith("containers") else None
-
-    def _merge_list(self, current: list[Node], patch: list[Node], path: tuple[str, ...]) -> Node:
-        keys = self._keys(path)
-        items = [item for item in patch if item != {_DIRECTIVE: "replace"}]
-        picks_only = all(isinstance(item, _Picked) for item in items) and bool(items)
-        existing = dict(enumerate(current if len(items) == len(patch) and (keys is not None or picks_only) else ()))
-        positions = {_identity(item, keys): position for position, item in existing.items()} if keys is not None else {}
-        touched: dict[int, None] = {}
-        for number, item in enumerate(items, len(current)):
-            if isinstance(item, _Picked):
-                position, item = item
-                existing.setdefault(position, current[position])
-            else:
-                position = number if keys is None else positions.setdefault(_identity(item, keys), number)
-            existing[position] = self.merge(existing.get(position), item, path)
-            touched[position] = None
-        # The patch's items come first. Where there are two keys, or none, those that were there stay in place.
-        first = [position for position in touched if position >= len(current) or (keys is not None and len(keys) < 2)]
-        result = Seq(
-            existing[position] for position in dict.fromkeys((*first, *existing)) if existing[position] is not None
-        )
-        result.at = place(current) if keys is not None and current else origin(patch)
-        return result
+def _try_on_each(patch: Node, items: list[Node]) -> tuple[list[ItemPatch], set[str]]:
+    """What the patch comes to for the items that meet its anchors, and the signs of those that the others fail."""
+    fitting = []
+    unmet_signs = set()
+    for position, item in enumerate(items):
+        try:
+            fitting.append(ItemPatch(position, _resolve(patch, item)))
+        except _Unmet as unmet:
+            unmet_signs.add(unmet.sign)
+    return fitting, unmet_signs
 
 
-def _identity(item: Node, keys: tuple[str, ...]) -> Hashable:
-    if not isinstance(item, dict):
-        return repr(item)
-    if not keys or item.get(keys[0]) is None:
-        return id(item)
-    return tuple(str(item.get(key) or ("TCP" if key == "protocol" else "")) for key in keys)
+def _of_named_items(fitting: list[ItemPatch], current: list[Node]) -> Iterator[ItemPatch]:
+    """An anchor changes only items that have a name, and never the name."""
+    named = [item for item in fitting if dig(current[item.position], ("name",))]
+    # Items that need no change are picked too, so that they keep their place among the others.
+    if any(isinstance(item.patch, dict) for item in named):
+        for position, patch in named:
+            fields = patch if isinstance(patch, dict) else {}
+            yield ItemPatch(position, {key: value for key, value in fields.items() if key != "name"})

@@ -1,0 +1,118 @@
+"""RFC 6902 operations on a tree with origins."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import jsonpatch
+from jsonpointer import JsonPointer, JsonPointerException
+
+from templater.errors import TemplaterError
+from templater.origins import Origin
+from templater.yamlio.nodes import Map, Node, Seq, is_boolean, place, placed, text
+from templater.yamlio.shape import ConfigField
+
+OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
+
+_MISSING = object()
+
+
+class Leniency(NamedTuple):
+    """What to allow that RFC 6902 refuses."""
+
+    add_makes_parents: bool = False
+    remove_may_miss: bool = False
+    negative_indexes: bool = False
+    value_defaults_to_null: bool = False
+
+
+STRICT = Leniency()
+
+
+def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leniency: Leniency = STRICT) -> Node:
+    """A patched copy of `tree`. An operation that does not fit it is an error at its own line, with `hint`."""
+    tree = _copy(tree)
+    for operation in operations:
+        verb = operation["op"].choice(OPERATIONS)
+        path = operation["path"].text()
+        needs_value = verb in ("add", "replace", "test") and not leniency.value_defaults_to_null
+        if needs_value and "value" not in operation.map():
+            raise operation["value"].error("is required", "add it here")
+        try:
+            tree = _apply(tree, verb, str(path), operation, leniency)
+        except (jsonpatch.JsonPatchException, JsonPointerException, LookupError, TypeError, ValueError):
+            # Their messages show the object, which may be a Secret.
+            tree = None
+        if not isinstance(tree, dict):
+            problem = "does not have the expected value" if verb == "test" else "is not in the object"
+            raise TemplaterError(f"cannot {verb} {path}: it {problem}", operation.at, hint)
+    return tree
+
+
+def _copy(node: Node) -> Node:
+    """jsonpatch changes a tree in place, and ours share subtrees."""
+    if isinstance(node, dict):
+        return placed(Map({key: _copy(item) for key, item in node.items()}), place(node))
+    if isinstance(node, list | tuple):
+        return placed(Seq(map(_copy, node)), place(node))
+    return node
+
+
+def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: Leniency) -> Node:
+    parent, steps = _descend(tree, JsonPointer(path).parts, operation.at, leniency, adding=verb == "add")
+    if verb == "remove" and leniency.remove_may_miss and _child(parent, steps[-1]) is _MISSING:
+        return tree
+    if verb == "test" and is_boolean(_child(parent, steps[-1])) != is_boolean(operation["value"].node):
+        raise jsonpatch.JsonPatchTestFailed  # to Python, false is 0
+    if verb == "add" and isinstance(parent, dict):
+        parent.setdefault(text(steps[-1], operation.at), None)  # so that the new key knows its line
+    change = {
+        **operation.map(),
+        "op": verb,
+        "path": JsonPointer.from_parts(steps).path,
+        "value": _copy(operation["value"].node),
+    }
+    return jsonpatch.JsonPatch([change]).apply(tree, in_place=True)
+
+
+def _descend(node: Node, steps: list[str], at: Origin, leniency: Leniency, *, adding: bool) -> tuple[Node, list[str]]:
+    """The parent of the last step, and the steps as RFC 6902 would spell them."""
+    plain_steps = []
+    for depth, step in enumerate(steps):
+        is_last = depth == len(steps) - 1
+        if leniency.negative_indexes and isinstance(node, list) and re.fullmatch("-[0-9]+", step):
+            step = _from_the_end(node, step, adding=adding, is_last=is_last)
+        if not is_last:
+            child = _child(node, step)
+            if adding and leniency.add_makes_parents and (child is _MISSING or child is None):
+                holds_items = re.fullmatch("-|-?[0-9]+", steps[depth + 1])
+                child = placed(Seq(), at) if holds_items else placed(Map(), at)
+                step = _attach(node, step, child, at)
+            node = child
+        plain_steps.append(step)
+    return node, plain_steps
+
+
+def _child(node: Node, step: str) -> Node:
+    if isinstance(node, list):
+        return node[int(step)] if step.isdecimal() and int(step) < len(node) else _MISSING
+    return node.get(step, _MISSING) if isinstance(node, dict) else _MISSING
+
+
+def _from_the_end(items: list[Node], step: str, *, adding: bool, is_last: bool) -> str:
+    """-1 is the last item, or for an item that is being added, the place after it."""
+    length = len(items) + 1 if adding and is_last else len(items)
+    index = length + int(step)
+    if index >= 0:
+        return str(index)
+    return "0" if adding and not items else step
+
+
+def _attach(parent: Node, step: str, child: Node, at: Origin) -> str:
+    """Puts `child` in `parent` if the step allows it, and returns the step that leads there."""
+    if isinstance(parent, dict):
+        parent[text(step, at)] = child
+    elif isinstance(parent, list) and step in ("-", str(len(parent))):
+        parent.append(child)
+        return str(len(parent) - 1)
+    return step
