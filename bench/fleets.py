@@ -12,9 +12,8 @@ import yaml
 
 import templater
 from bench.timing import HERE, Figures, in_turns, peak_megabytes, run, seconds, write
-from templater.checks.values import empty_overrides
-from templater.pipeline import judge_keys
-from templater.sources.jinja_chart import Chart
+from templater.checks.values import empty_overrides, unknown_keys
+from templater.sources.jinja_chart import JinjaChart
 from templater.values.layers import read_layer
 from templater.workers import cores
 
@@ -151,7 +150,9 @@ def one_release() -> Figures:
     yield "templater.render, repeated, ms", 1000 * seconds(render, 500)
     yield "the same with check=True, ms", 1000 * seconds(partial(render, check=True), 500)
     yield "templater.check of its objects, ms", 1000 * seconds(partial(templater.check, render()), 500)
-    chart, loaded = Chart("chart"), [read_layer(path) for path in layers(*target)]
-    judged = seconds(lambda: (judge_keys(loaded, chart), list(empty_overrides(chart.defaults, loaded))), 500)
+    chart, loaded = JinjaChart("chart"), [read_layer(path) for path in layers(*target)]
+    judged = seconds(
+        lambda: ([unknown_keys(layer, [chart]) for layer in loaded], [*empty_overrides(chart.defaults, loaded)]), 500
+    )
     yield "the values checks, as a share of a repeated render", judged / seconds(render, 500)
     yield "--version, s", seconds("templater --version", 9)

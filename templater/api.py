@@ -6,12 +6,16 @@ from typing import Any
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed
+from templater.kube import schemas
 from templater.kube.manifest import manifests_of
-from templater.kube.schemas import kube_version as resolve_version
 from templater.origins import Origin
-from templater.pipeline import Pipeline, judge_keys, read_crds
-from templater.sources.jinja_chart import Chart, Release
-from templater.values.layers import dict_layer, read_layer
+from templater.pipeline.environment import run_alone
+from templater.pipeline.release import Release
+from templater.pipeline.settings import Settings, read_crds, read_policies
+from templater.sources.jinja_chart import JinjaChart
+from templater.sources.manifests import GivenManifests
+from templater.sources.source import Capabilities, ReleaseInfo
+from templater.values.layers import Layer, dict_layer, read_layer
 from templater.yamlio.convert import plain
 
 StrPath = str | os.PathLike[str]
@@ -33,16 +37,18 @@ def render(
     Raises TemplaterError for a mistake in the chart or the values. With `check` it does so for an error in the
     objects too, and its `findings` then point at the values or template line, which `templater.check` cannot.
     """
-    pipeline = _pipeline(kube_version, crds, policies)
-    loaded = Chart(os.fspath(chart))
-    stacked = [
-        dict_layer(layer, Origin(f"<layer {number}>")) if isinstance(layer, Mapping) else read_layer(os.fspath(layer))
-        for number, layer in enumerate(layers, 1)
-    ]
-    made = pipeline.render(loaded, stacked, Release(name, namespace), judge_keys(stacked, loaded))
-    manifests, findings = pipeline.mutate(made, namespace)
-    if check:
-        findings += pipeline.check(manifests)
+    settings = Settings(
+        cluster=Capabilities(schemas.kube_version(kube_version)),
+        crds=read_crds(_paths(crds)),
+        policies=read_policies(_paths(policies)),
+        check_objects=check,
+    )
+    release = Release(
+        source=JinjaChart(os.fspath(chart)),
+        layers=[_layer(layer, number) for number, layer in enumerate(layers, 1)],
+        info=ReleaseInfo(name, namespace),
+    )
+    manifests, findings = run_alone(release, settings)
     if failed(findings):
         raise TemplaterError(f"the release {name} has errors", findings=findings)
     return [plain(manifest.data) for manifest in manifests]
@@ -56,13 +62,23 @@ def check(
     nodes: StrPath | None = None,
 ) -> list[Finding]:
     """What the API server would refuse, and the placement mistakes that it would accept."""
-    manifests = list(manifests_of((item, Origin("")) for item in ([objects] if isinstance(objects, dict) else objects)))
-    return _pipeline(kube_version, crds, ()).check(manifests, None if nodes is None else os.fspath(nodes))
+    items = [objects] if isinstance(objects, dict) else objects
+    manifests = list(manifests_of((item, Origin("")) for item in items))
+    settings = Settings(
+        cluster=Capabilities(schemas.kube_version(kube_version)),
+        crds=read_crds(_paths(crds)),
+        nodes=None if nodes is None else os.fspath(nodes),
+        check_values=False,
+    )
+    return run_alone(Release(GivenManifests(manifests)), settings).findings
 
 
-def _pipeline(version: str | None, crds: Paths, policies: Paths) -> Pipeline:
-    return Pipeline(resolve_version(version), read_crds(_paths(crds)), _paths(policies))
+def _layer(given: StrPath | Mapping[str, Any], number: int) -> Layer:
+    if isinstance(given, Mapping):
+        return dict_layer(given, Origin(f"<layer {number}>"))
+    return read_layer(os.fspath(given))
 
 
 def _paths(given: Paths) -> list[str]:
-    return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.fspath(path) for path in paths]

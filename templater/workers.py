@@ -1,57 +1,200 @@
-"""Runs a job over many items on all cores."""
+"""Runs jobs on all cores. Workers are forked, so they inherit the job and its items, and only results are copied."""
 
 import math
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from templater.errors import TemplaterError
 
-T = TypeVar("T")
-R = TypeVar("R")
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Item = TypeVar("Item")
+Note = TypeVar("Note")
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
 
 _LARGEST_BATCH = 40
-_inherited: list[Any] = []
 
 
 def cores() -> int:
+    """How many processes can run at once."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def parallel_map(job: Callable[[T], R], items: Sequence[T], worth_a_worker: int) -> Iterator[R]:
-    """Results in order. A worker is started for each `worth_a_worker` items, up to one a core.
+def worker_count(items: int, worth_a_worker: int) -> int:
+    """One worker for each `worth_a_worker` items, up to one a core."""
+    return max(1, min(cores(), items // worth_a_worker))
 
-    Workers are forked, so they inherit the job and the items, and only results are copied.
+
+def parallel_map(job: Callable[[Item], Result], items: Sequence[Item], workers: int) -> list[Result]:
+    """The job's result for each item, in order."""
+    batches = _batches(len(items), workers)
+
+    def serve(batch: range) -> dict[int, Result]:
+        return {index: job(items[index]) for index in batch}
+
+    results: dict[int, Result] = {}
+    for _, _, answer in _answers(serve, workers, lambda _: next(batches, None)):
+        results |= answer
+    return [results[index] for index in range(len(items))]
+
+
+class _Finish(NamedTuple):
+    """Asks a worker for the second half of the items that it holds of one group."""
+
+    indexes: list[int]
+    shared: Any
+
+
+def map_in_halves(
+    start: Callable[[Item], tuple[Note, Callable[[Shared], Result]]],
+    items: Sequence[Item],
+    *,
+    group_of: Callable[[Item], Hashable],
+    share: Callable[[list[Note]], Shared],
+    workers: int,
+    progress: Callable[[int], None],
+) -> list[Result]:
+    """Runs a job whose second half needs something from the first half of every item in its group.
+
+    `start` gives a note and the second half, which stays in its worker until `share` has joined the group's notes.
+    Give a group's items together, and only about one group is held in memory at a time.
     """
-    count = min(cores(), len(items) // worth_a_worker)
-    if count < 2:
-        yield from map(job, items)
-        return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    waiting: dict[int, Callable[[Shared], Result]] = {}  # each worker fills its own copy
 
-    batches, start = [], 0
-    while start < len(items):
-        # Batches shrink towards the end, so that the workers finish together.
-        size = min(_LARGEST_BATCH, math.ceil((len(items) - start) / (4 * count)))
-        batches.append(range(start, start + size))
+    def serve(task: range | _Finish) -> dict[int, Any]:
+        if isinstance(task, _Finish):
+            return {index: waiting.pop(index)(task.shared) for index in task.indexes}
+        notes = {}
+        for index in task:
+            notes[index], waiting[index] = start(items[index])
+        return notes
+
+    schedule = _Schedule([group_of(item) for item in items], share, workers)
+    results: dict[int, Result] = {}
+    for worker, task, answer in _answers(serve, workers, schedule.next_task):
+        if isinstance(task, _Finish):
+            results |= answer
+        else:
+            schedule.record(worker, answer)
+            progress(len(answer))
+    return [results[index] for index in range(len(items))]
+
+
+class _Schedule:
+    """Hands out first halves, and a group's second halves as soon as all its notes are in."""
+
+    def __init__(self, groups: Sequence[Hashable], share: Callable[[list[Any]], Any], workers: int) -> None:
+        self._groups = groups
+        self._share = share
+        self._sizes = Counter(groups)
+        self._batches = _batches(len(groups), workers)
+        self._started: dict[Hashable, list[tuple[int, int, Any]]] = {}
+        self._due: list[deque[_Finish]] = [deque() for _ in range(workers)]
+
+    def next_task(self, worker: int) -> range | _Finish | None:
+        return self._due[worker].popleft() if self._due[worker] else next(self._batches, None)
+
+    def record(self, worker: int, notes: dict[int, Any]) -> None:
+        for index, note in notes.items():
+            group = self._groups[index]
+            self._started.setdefault(group, []).append((index, worker, note))
+            if len(self._started[group]) == self._sizes[group]:
+                self._release(sorted(self._started.pop(group)))
+
+    def _release(self, started: list[tuple[int, int, Any]]) -> None:
+        shared = self._share([note for _, _, note in started])
+        for worker, due in enumerate(self._due):
+            if indexes := [index for index, holder, _ in started if holder == worker]:
+                due.append(_Finish(indexes, shared))
+
+
+def _batches(total: int, workers: int) -> Iterator[range]:
+    """They shrink towards the end, so that the workers finish together."""
+    start = 0
+    while start < total:
+        size = min(_LARGEST_BATCH, math.ceil((total - start) / (4 * workers)))
+        yield range(start, start + size)
         start += size
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (job, items))
+
+
+def _answers(
+    serve: Callable[[Any], Any], workers: int, next_task: Callable[[int], Any]
+) -> Iterator[tuple[int, Any, Any]]:
+    """Each worker's number, task and answer, until none has a task. A lone worker is this process itself."""
+    if workers > 1:
+        yield from _forked_answers(serve, workers, next_task)
+        return
+    while (task := next_task(0)) is not None:
+        yield 0, task, serve(task)
+
+
+def _forked_answers(
+    serve: Callable[[Any], Any], workers: int, next_task: Callable[[int], Any]
+) -> Iterator[tuple[int, Any, Any]]:
+    from multiprocessing import get_context
+    from multiprocessing.connection import wait
+
+    context = get_context("fork")
+    processes, connections = [], []
     try:
-        for results in pool.map(_run_batch, batches):
-            yield from results
-    except BrokenProcessPool:
+        for _ in range(workers):
+            ours, theirs = context.Pipe()
+            processes.append(context.Process(target=_work, args=(serve, theirs)))
+            processes[-1].start()
+            theirs.close()
+            connections.append(ours)
+        busy: dict[int, Any] = {}
+        while True:
+            for worker, connection in enumerate(connections):
+                if worker not in busy and (task := next_task(worker)) is not None:
+                    connection.send(task)
+                    busy[worker] = task
+            if not busy:
+                return
+            worker = connections.index(wait([connections[worker] for worker in busy])[0])  # type: ignore[arg-type]
+            yield worker, busy.pop(worker), _received(connections[worker])
+    except (EOFError, ConnectionError):
         raise TemplaterError("a worker process was killed", hint="the machine may be short of memory") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.join()
 
 
-def _begin(job: Callable[[T], R], items: Sequence[T]) -> None:
-    _inherited[:] = job, items
+def _received(connection: "Connection[Any, Any]") -> Any:
+    answer = connection.recv()
+    if isinstance(answer, _Raised):
+        answer.error.add_note(answer.traceback)
+        raise answer.error
+    return answer
+
+
+class _Raised(NamedTuple):
+    error: Exception
+    traceback: str
+
+
+def _work(serve: Callable[[Any], Any], connection: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # As an exception, so that a program that the worker is running is ended with it.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    while True:
+        task = connection.recv()
+        try:
+            connection.send(serve(task))
+        except Exception as error:
+            import traceback
+
+            connection.send(_Raised(error, traceback.format_exc()))
 
 
 def _end_with_parent() -> None:
@@ -60,9 +203,4 @@ def _end_with_parent() -> None:
 
     if parent := parent_process():
         parent.join()
-        os._exit(1)
-
-
-def _run_batch(batch: range) -> list[Any]:
-    job, items = _inherited
-    return [job(items[index]) for index in batch]
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

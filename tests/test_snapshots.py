@@ -4,7 +4,7 @@ import templater
 from templater.fleet.config import Fleet
 from tests.support import IMAGE, ROOT, Project
 
-TARGETS = [(target.environment.name, target.release) for target in Fleet(str(ROOT / "fleet.yaml")).targets]
+TARGETS = [(instance.environment.name, instance.release) for instance in Fleet(str(ROOT / "fleet.yaml")).instances]
 EVERYTHING = IMAGE | {
     "labels": {"team": "shop"},
     "podAnnotations": {"prometheus.io/scrape": True},

@@ -1,5 +1,6 @@
 """The placement rules that need a node list, and the reading of one."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from templater import limits
@@ -10,13 +11,14 @@ from templater.findings import Finding
 from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.workloads import POD_KINDS
 from templater.origins import Origin
-from templater.plan.nodes import node_of, sketched_nodes
+from templater.plan.nodes import ClusterNode, node_of, sketched_nodes
 from templater.plan.planner import Cluster
 from templater.plan.report import trouble
 from templater.plan.result import Plan
 from templater.yamlio.reader import read_file
 from templater.yamlio.shape import ConfigField
 
+_KINDS = ("Node", "Pod", "Namespace")
 _HINT = (
     "give the output of `kubectl get nodes,pods -A -o yaml`, or a sketch: `pools: [{count: 3, cpu: 4, memory: 16Gi}]`"
 )
@@ -24,32 +26,32 @@ _HINT = (
 
 def read_cluster(path: str, server: Server) -> Cluster:
     """Objects from a real cluster may be of a newer version than ours, so only their shape has to be right."""
-    cluster, names = Cluster([], []), set()
+    nodes: list[ClusterNode] = []
+    objects: list[Manifest] = []
     for root, at, _ in read_file(path):
         if isinstance(root, dict) and "kind" not in root:
-            cluster.nodes.extend(sketched_nodes(ConfigField(root, at)))
+            nodes += sketched_nodes(ConfigField(root, at))
             continue
-        for manifest in manifests_of([(root, at)]):
-            if manifest.kind in ("Node", "Pod", "Namespace") and not manifest.group:
-                read = server.read(manifest)
-                if read.kind == "Node":
-                    cluster.nodes.append(node_of(read))
-                else:
-                    cluster.objects.append(read)
-    for node in cluster.nodes:
-        if node.name in names or not node.name:
-            message = f"the node {node.name} is listed twice" if node.name else "a node has no name"
-            raise TemplaterError(message, Origin(shown(path)), "give each node its own name")
-        names.add(node.name)
-    if not 0 < len(names) <= limits.PLANNED_NODES:
-        message = (
-            f"there are more nodes than the limit of {limits.PLANNED_NODES:,}" if names else "there are no nodes here"
-        )
-        raise TemplaterError(message, Origin(shown(path)), _HINT)
-    return cluster
+        listed = [server.read(item) for item in manifests_of([(root, at)]) if item.kind in _KINDS and not item.group]
+        nodes += [node_of(item) for item in listed if item.kind == "Node"]
+        objects += [item for item in listed if item.kind != "Node"]
+    _refuse_unusable(nodes, Origin(shown(path)))
+    return Cluster(nodes, objects)
+
+
+def _refuse_unusable(nodes: list[ClusterNode], at: Origin) -> None:
+    for name, count in Counter(node.name for node in nodes).items():
+        if not name or count > 1:
+            message = f"the node {name} is listed twice" if name else "a node has no name"
+            raise TemplaterError(message, at, "give each node its own name")
+    if not nodes:
+        raise TemplaterError("there are no nodes here", at, _HINT)
+    if len(nodes) > limits.PLANNED_NODES:
+        raise TemplaterError(f"there are more nodes than the limit of {limits.PLANNED_NODES:,}", at, _HINT)
 
 
 def plan_findings(plan: Plan) -> Iterator[Finding]:
+    """An error for each workload with pending pods or a stuck rollout."""
     for outcome in plan.outcomes:
         manifest = outcome.manifest
         rule = "placement/pending" if outcome.pending else "placement/rollout-stuck"
@@ -59,5 +61,6 @@ def plan_findings(plan: Plan) -> Iterator[Finding]:
 
 
 def count_path(manifest: Manifest) -> tuple[str, ...]:
+    """The field to blame for a workload's number of pods."""
     kind = POD_KINDS.get((manifest.group, manifest.kind))
     return kind.replicas_path if kind and kind.scales else ("spec",)

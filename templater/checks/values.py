@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from templater.checks.values_schema import schema_keys
-from templater.findings import Finding, Severity
+from templater.findings import Finding, found
 from templater.origins import Origin, Path, dotted
-from templater.sources.jinja_chart import Chart
+from templater.sources.source import Source
 from templater.values.layers import Layer, stack
 from templater.values.reads import Reads
 from templater.wording import misspelt, nearest
@@ -37,11 +36,12 @@ class _Known(NamedTuple):
         return not any(isinstance(node, dict) and node for node in (*self.declared, *self.reads))
 
 
-def unknown_keys(layer: Layer, charts: Sequence[Chart]) -> list[Finding]:
-    """The keys of a layer that none of the charts declares or reads."""
+def unknown_keys(layer: Layer, sources: Sequence[Source]) -> list[Finding]:
+    """The keys of a layer that none of the sources declares or reads."""
+    in_schemas = [source.schema.declared for source in sources if source.schema]
     root = _Known(
-        [chart.defaults.tree for chart in charts],
-        [reads for chart in charts for reads in (chart.reads, schema_keys(chart))],
+        declared=[source.defaults.tree for source in sources],
+        reads=[*(source.reads for source in sources), *in_schemas],
     )
     return list(_unknown(layer, layer.tree, (), root, None))
 
@@ -66,32 +66,37 @@ class _Verdicts:
     _MOST_COMPARISONS = 200_000
 
     def __init__(self, path: Path, known: _Known, above: _Known | None) -> None:
-        self._path, self._siblings = path, known.names()
-        self._comparisons = 0
-        self._misplaced = {
-            key: (*path, sibling, key) for sibling in reversed(self._siblings) for key in known.child(sibling).names()
-        } | {key: (*path[:-1], key) for key in (above.names() if above else ())}
+        self._path = path
         self._known = known
+        self._siblings = known.names()
+        self._comparisons = 0
+        one_level_down = {
+            key: (*path, sibling, key) for sibling in reversed(self._siblings) for key in known.child(sibling).names()
+        }
+        one_level_up = {key: (*path[:-1], key) for key in above.names()} if above else {}
+        self._misplaced = one_level_down | one_level_up
 
     def on(self, key: str, at: Origin) -> Finding:
-        field = (*self._path, key)
+        field = dotted((*self._path, key))
         # Past this point a layer is for some other chart, and comparing all keys with all would take minutes.
         self._comparisons += len(self._siblings)
         siblings = self._siblings if self._comparisons < self._MOST_COMPARISONS else []
-        if match := misspelt(key, siblings):
-            return _finding("error", "typo", field, at, _UNREAD, f"did you mean {dotted((*self._path, match))}?")
-        if key in self._misplaced:
-            hint = f"did you mean {dotted(self._misplaced[key])}? Check the indentation"
-            return _finding("error", "typo", field, at, _UNREAD, hint)
-        head, dot, rest = key.partition(".")
-        if dot and rest.partition(".")[0] in self._known.child(head).names():
-            return _finding(
-                "error", "typo", field, at, _UNREAD, f"in a file a dot is part of the key; nest {rest} under {head}"
-            )
+        if hint := self._typo_hint(key, siblings):
+            return found("values/typo", _UNREAD, at=at, hint=hint, field=field)
         hint = "remove it, or declare it in the chart's values.yaml"
         if self._comparisons < self._MOST_COMPARISONS // 20 and (match := nearest(key, siblings)):
             hint = f"did you mean {dotted((*self._path, match))}? If not, {hint}"
-        return _finding("warning", "unused", field, at, _UNREAD, hint)
+        return found("values/unused", _UNREAD, at=at, hint=hint, field=field)
+
+    def _typo_hint(self, key: str, siblings: Sequence[str]) -> str | None:
+        if match := misspelt(key, siblings):
+            return f"did you mean {dotted((*self._path, match))}?"
+        if key in self._misplaced:
+            return f"did you mean {dotted(self._misplaced[key])}? Check the indentation"
+        head, dot, rest = key.partition(".")
+        if dot and rest.partition(".")[0] in self._known.child(head).names():
+            return f"in a file a dot is part of the key; nest {rest} under {head}"
+        return None
 
 
 _UNREAD = "the chart does not declare this key, and no template reads it"
@@ -116,10 +121,5 @@ def empty_overrides(defaults: Layer, layers: Sequence[Layer]) -> Iterator[Findin
             values = values or stack(defaults, layers[:count])
             if dig(values, path):
                 message = "`{}` changes nothing here, as maps are merged key by key"
-                yield _finding(
-                    "warning", "no-effect", path, at, message, "write null to remove the map, or one of its keys"
-                )
-
-
-def _finding(severity: Severity, rule: str, path: Path, at: Origin, message: str, hint: str) -> Finding:
-    return Finding(severity, f"values/{rule}", message, None, dotted(path), at.file, at.line, hint)
+                hint = "write null to remove the map, or one of its keys"
+                yield found("values/no-effect", message, at=at, hint=hint, field=dotted(path))

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 from templater.cli import options
-from templater.cli.console import check_and_emit, colours, emit, emit_objects, say
-from templater.cli.fleets import stop_on_failures
+from templater.cli.console import colours, emit, emit_objects, emit_outcome, say, stop_on_failures
 from templater.cli.options import Words
 from templater.errors import TemplaterError
 from templater.origins import Origin
 
 if TYPE_CHECKING:
     from templater.fleet.config import Fleet, Selection
+    from templater.fleet.run import FleetResult
+    from templater.pipeline.release import Release
     from templater.values.layers import Layer
 
 
@@ -28,16 +29,46 @@ def _select(fleet_file: str, environments: Words, releases: Words, extra: "list[
     """Releases of one environment, with the command line's layers on top of their own."""
     fleet = options.load_fleet(fleet_file)
     selection = fleet.select(environments, releases)
-    names = list(dict.fromkeys(target.environment.name for target in selection.targets))
+    names = list(dict.fromkeys(instance.environment.name for instance in selection.instances))
     if not names:
         raise TemplaterError(
             "no release runs in this selection", Origin(fleet_file), "see the release's `environments`"
         )
     if len(names) > 1:
         raise TemplaterError(f"this selects several environments: {', '.join(names)}", hint="name one with -e")
-    for target in selection.targets:
-        target.settings.extend(extra)
-    return fleet, selection
+    instances = [instance._replace(settings=[*instance.settings, *extra]) for instance in selection.instances]
+    return fleet, selection._replace(instances=instances)
+
+
+def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool) -> "FleetResult":
+    from templater.fleet.run import RunOptions, run_fleet
+    from templater.fleet.tree import Tree
+
+    others = Tree(fleet.output, [selection.instances[0].environment.name]).files if selection.releases else {}
+    return run_fleet(fleet, selection, others, RunOptions(for_tree=False, check=check))
+
+
+def _chart_release(words: Words, namespace: str | None, paths: Words, flags: Mapping[str, Words]) -> "Release":
+    """The release of `[NAME] CHART` and its flags."""
+    from templater.pipeline.release import Release
+    from templater.sources.jinja_chart import JinjaChart
+    from templater.sources.source import ReleaseInfo
+    from templater.yamlio.nodes import text
+
+    *name, chart = words
+    info = ReleaseInfo(
+        name=name[0] if name else ReleaseInfo().name,
+        namespace=text(namespace, Origin("--namespace")) if namespace else None,
+    )
+    return Release(source=JinjaChart(chart), layers=_layers(paths, flags), info=info)
+
+
+def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
+    from templater.fleet.loader import Loader
+
+    if len(selection.instances) > 1:
+        raise click.UsageError("name one release with -r")
+    return Loader(fleet, check=False).release(selection.instances[0])
 
 
 @click.command(short_help="Render a chart, or a release of the fleet, and check it.")
@@ -80,27 +111,17 @@ def render(
             raise click.UsageError(
                 "with -e or -r, the chart, namespace, policies, CRDs and version come from fleet.yaml"
             )
-        from templater.fleet.product import Options
-        from templater.fleet.production import produce
-        from templater.fleet.tree import Tree
-
         fleet, selection = _select(fleet_file, environments, releases, _layers(paths, flags))
-        others = Tree(fleet.output, [selection.targets[0].environment.name]).files if releases else {}
-        production = produce(fleet, selection, others, Options(for_tree=False, check=not no_check))
-        stop_on_failures(production, strict)
-        emit_objects((item for product in production.products for item in product.objects), form)
+        result = _render_fleet(fleet, selection, check=not no_check)
+        stop_on_failures(result, strict)
+        emit_objects((item for release in result.releases for item in release.objects), form)
         return
     if len(words) not in (1, 2):
         raise click.UsageError("give [NAME] CHART, or -e ENVIRONMENT")
-    from templater.pipeline import judge_keys
-    from templater.sources.jinja_chart import Chart, Release
-    from templater.yamlio.nodes import text
+    from templater.pipeline.environment import run_alone
 
-    pipeline, chart, layers = options.pipeline(kube_version, crds, policies), Chart(words[-1]), _layers(paths, flags)
-    namespace = text(namespace, Origin("--namespace")) if namespace else None
-    release = Release(words[0] if len(words) == 2 else Release().name, namespace)
-    made = pipeline.render(chart, layers, release, None if no_check else judge_keys(layers, chart))
-    check_and_emit(pipeline, pipeline.mutate(made, namespace), form, check=not no_check, strict=strict)
+    settings = options.settings(kube_version, crds, policies, check=not no_check)
+    emit_outcome(run_alone(_chart_release(words, namespace, paths, flags), settings), form, strict)
 
 
 @click.command(short_help="Print a release's merged values, and where each came from.")
@@ -131,34 +152,27 @@ def values(
       templater values -e prod -r web --explain
       templater values builtin:app --schema > app.schema.json
     """
-    from templater.checks.values_schema import editor_schema
-    from templater.sources.jinja_chart import Chart
     from templater.values import explain as explanation
     from templater.values.flags import parse_key
-    from templater.values.layers import Layer, read_layer, stack
+    from templater.values.layers import stack
     from templater.yamlio.convert import plain
     from templater.yamlio.writer import dump, dump_json
 
     if bool(chart_name) == bool(environments or releases):
         raise click.UsageError("give either CHART, before --explain, or -e ENVIRONMENT -r RELEASE")
-    layers, chart = _layers(paths, flags), Chart(chart_name) if chart_name else None
-    if not chart:
-        target, *others = _select(fleet_file, environments, releases, layers)[1].targets
-        if others:
-            raise click.UsageError("name one release with -r")
-        layers = [*map(read_layer, target.layers), *target.settings]
-        chart = Chart(target.chart, target.chart_at) if isinstance(target.chart, str) else None
+    if chart_name:
+        release = _chart_release([chart_name], None, paths, flags)
+    else:
+        release = _fleet_release(*_select(fleet_file, environments, releases, _layers(paths, flags)))
+    if not release.source.repeatable:
+        say("note: Helm gets these layers, and adds its chart's defaults, which are not shown")
     if schema:
-        if not chart:
-            raise click.UsageError("--schema needs a templater chart, and this is a `helm:` release")
-        emit(dump_json(editor_schema(chart)))
+        emit(dump_json(release.source.editor_schema()))
         return
-    if not chart:
-        say("note: these are the layers that Helm gets, without its chart's defaults")
-    defaults = chart.defaults if chart else Layer(Origin(fleet_file), {})
-    merged = stack(defaults, layers)
+    merged = stack(release.source.defaults, release.layers)
     if explain is None:
         emit((dump_json if form == "json" else dump)(plain(merged)))
         return
-    leaves = explanation.leaves(merged, [defaults, *layers], parse_key(explain, Origin("--explain")) if explain else ())
+    under = parse_key(explain, Origin("--explain")) if explain else ()
+    leaves = explanation.leaves(merged, [release.source.defaults, *release.layers], under)
     emit(dump_json(explanation.as_json(leaves)) if form == "json" else explanation.as_text(leaves, colours(sys.stdout)))

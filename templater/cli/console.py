@@ -10,10 +10,11 @@ import click
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed
 from templater.origins import Origin
-from templater.wording import visible
+from templater.wording import counted, listed, visible
 
 if TYPE_CHECKING:
-    from templater.pipeline import Made, Pipeline
+    from templater.fleet.run import FleetResult
+    from templater.pipeline.environment import Outcome
 
 NO, COULD_NOT = 1, 2
 
@@ -67,7 +68,20 @@ def stop_on(findings: Sequence[Finding], strict: bool) -> None:
         sys.exit(NO)
 
 
-def check_and_emit(pipeline: "Pipeline", made: "Made", form: str, *, check: bool, strict: bool) -> None:
-    checked = pipeline.check(made.manifests) if check else []
-    stop_on([*pipeline.policy_warnings, *made.findings, *checked], strict)
-    emit_objects((manifest.data for manifest in made.manifests), form)
+def stop_on_failures(result: "FleetResult", strict: bool) -> None:
+    """Prints what is wrong with a fleet, and exits if that stops the command."""
+    if not result.failures:
+        stop_on(result.findings, strict)
+        return
+    say_findings(result.findings)
+    for error, releases in result.failures:
+        say_error(error, f"in: {listed(releases, 12)}")
+    stopped = sum(len(failure.releases) for failure in result.failures)
+    say(f"{counted(stopped, 'release')} could not be rendered")
+    sys.exit(COULD_NOT)
+
+
+def emit_outcome(outcome: "Outcome", form: str, strict: bool) -> None:
+    """Prints the findings, and the objects unless the findings fail."""
+    stop_on(outcome.findings, strict)
+    emit_objects((manifest.data for manifest in outcome.manifests), form)

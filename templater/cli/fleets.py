@@ -2,59 +2,68 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from templater.cli import options
-from templater.cli.console import COULD_NOT, NO, colours, emit, say, say_error, say_findings, stop_on
+from templater.cli.console import NO, colours, emit, say, stop_on_failures
 from templater.cli.options import Words
-from templater.wording import counted, listed
+from templater.wording import counted
 
 if TYPE_CHECKING:
+    from templater.fleet.build import Build
     from templater.fleet.config import Fleet, Selection
-    from templater.fleet.layout import Files
-    from templater.fleet.production import Production
-
+    from templater.fleet.run import FleetResult, RunOptions
 
 _LONG_BUILD = 200
 _MOST_PATHS_SHOWN = 200
 
 
-def stop_on_failures(production: "Production", strict: bool) -> None:
-    if production.failures:
-        say_findings(production.findings)
-        for error, releases in production.failures:
-            say_error(error, f"in: {listed(releases, 12)}")
-        say(
-            f"{counted(sum(len(failure.releases) for failure in production.failures), 'release')} could not be rendered"
-        )
-        sys.exit(COULD_NOT)
-    stop_on(production.findings, strict)
+@contextmanager
+def _opened(
+    fleet_file: str, environments: Words, releases: Words, *, writing: bool
+) -> Iterator[tuple["Fleet", "Selection", "RunOptions"]]:
+    """A selection of a fleet, under its lock, with a progress bar if it will take a while."""
+    from templater.fleet.run import RunOptions
+    from templater.fleet.tree import locked
+
+    with locked(fleet_file, writing=writing):
+        fleet = options.load_fleet(fleet_file)
+        selection = fleet.select(environments, releases)
+        count = len(selection.instances)
+        slow = count >= _LONG_BUILD or any(not isinstance(instance.chart, str) for instance in selection.instances)
+        hidden = not (slow and sys.stderr.isatty())
+        with click.progressbar(length=count, label="rendering", file=sys.stderr, hidden=hidden) as bar:
+            yield fleet, selection, RunOptions(progress=bar.update)
 
 
-def _render(fleet: "Fleet", selection: "Selection", existing: "Files", *, strict: bool, confirm: bool) -> "Files":
-    from templater.fleet.product import Options
-    from templater.fleet.production import produce
-
-    count = len(selection.targets)
-    slow = count >= _LONG_BUILD or any(not isinstance(target.chart, str) for target in selection.targets)
-    with click.progressbar(
-        length=count, label="rendering", file=sys.stderr, hidden=not (slow and sys.stderr.isatty())
-    ) as bar:
-        production = produce(
-            fleet, selection, existing, Options(confirm=existing if confirm else None), lambda: bar.update(1)
-        )
-    stop_on_failures(production, strict)
-    if omitted := [secret for product in production.products for secret in product.omitted]:
+def _report(result: "FleetResult", strict: bool) -> None:
+    stop_on_failures(result, strict)
+    if omitted := [secret for release in result.releases for secret in release.omitted]:
         say(f"left out: {', '.join(omitted)}")
-    return {path: content for product in production.products for path, content in product.files.items()}
 
 
-def _selected(files: "Files", selection: "Selection") -> "Files":
-    from templater.fleet.layout import release_of
+def _stop_on_drift(built: "Build", output: str) -> None:
+    changes = built.changes
+    if not (changes.total or built.was_interrupted):
+        return
+    verbs = {"add": changes.added, "change": changes.changed, "remove": changes.removed}
+    lines = [f"{verb} {output}/{path}\n" for verb, paths in verbs.items() for path in paths]
+    emit("".join(lines[:_MOST_PATHS_SHOWN]) + "…\n" * (len(lines) > _MOST_PATHS_SHOWN))
+    why = "a build was interrupted" if built.was_interrupted else counted(changes.total, "file")
+    say(f"{output} is out of date ({why}); run `templater build`")
+    sys.exit(NO)
 
-    return {path: content for path, content in files.items() if selection.covers(*release_of(path))}
+
+def _summary(built: "Build", output: str) -> str:
+    releases, changes = built.result.releases, built.changes
+    files = sum(len(release.files) for release in releases)
+    counts = f"{len(changes.added):,} added, {len(changes.changed):,} changed, {len(changes.removed):,} removed"
+    size = f"{counted(len(releases), 'release')}, {counted(files, 'file')} in {output}"
+    return f"{size}: {counts if changes.total else 'up to date'}"
 
 
 @click.command(short_help="Render the whole fleet into a tree to commit.")
@@ -70,31 +79,15 @@ def build(fleet_file: str, environments: Words, releases: Words, only_check: boo
       templater build --check --strict
       templater build -e stage=prod -r web
     """
-    from templater.fleet.tree import Tree, changes_between, locked
+    from templater.fleet.build import build as build_fleet
 
     start = time.perf_counter()
-    with locked(fleet_file, writing=not only_check):
-        fleet = options.load_fleet(fleet_file)
-        selection = fleet.select(environments, releases)
-        tree = Tree(fleet.output, selection.environments)
-        files = _render(fleet, selection, tree.files, strict=strict, confirm=only_check)
-        changes = changes_between(_selected(tree.files, selection), files)
-        tree.refuse_obstacles(changes)
-        if not only_check:
-            tree.apply(changes)
-    counts = f"{len(changes.added):,} added, {len(changes.changed):,} changed, {len(changes.removed):,} removed"
-    if only_check and (changes.total or tree.interrupted):
-        lines = [
-            f"{verb} {fleet.output}/{path}\n"
-            for verb, paths in zip(("add", "change", "remove"), changes, strict=True)
-            for path in paths
-        ]
-        emit("".join(lines[:_MOST_PATHS_SHOWN]) + "…\n" * (len(lines) > _MOST_PATHS_SHOWN))
-        why = "a build was interrupted" if tree.interrupted else counted(changes.total, "file")
-        say(f"{fleet.output} is out of date ({why}); run `templater build`")
-        sys.exit(NO)
-    size = f"{counted(len(selection.targets), 'release')}, {counted(len(files), 'file')} in {fleet.output}"
-    say(f"{size}: {counts if changes.total else 'up to date'} ({time.perf_counter() - start:.1f} s)")
+    with _opened(fleet_file, environments, releases, writing=not only_check) as (fleet, selection, run_options):
+        built = build_fleet(fleet, selection, run_options, strict=strict, write=not only_check)
+    _report(built.result, strict)
+    if only_check:
+        _stop_on_drift(built, fleet.output)
+    say(f"{_summary(built, fleet.output)} ({time.perf_counter() - start:.1f} s)")
 
 
 @click.command(short_help="Show what a build would change, by object and field.")
@@ -112,22 +105,18 @@ def diff(sides: Words, fleet_file: str, environments: Words, releases: Words, ba
       templater diff old.yaml new.yaml
     """
     from templater.diff import report as diff_report
-    from templater.diff.compare import diff_paths, diff_trees
-    from templater.fleet.history import files_at
-    from templater.fleet.tree import Tree, locked
+    from templater.diff.compare import diff_paths
 
     if sides and (len(sides) != 2 or base or environments or releases):
         raise click.UsageError("give OLD and NEW alone, or no paths to compare the fleet")
     if sides:
         changes = list(diff_paths(*sides))
     else:
-        with locked(fleet_file, writing=False):
-            fleet = options.load_fleet(fleet_file)
-            selection = fleet.select(environments, releases)
-            existing = Tree(fleet.output, selection.environments).files
-        old = existing if base is None else files_at(base, fleet.folder, fleet.output)
-        new = _render(fleet, selection, existing, strict=False, confirm=True)
-        changes = list(diff_trees(_selected(old, selection), new, fleet.output))
+        from templater.fleet.build import diff as diff_fleet
+
+        with _opened(fleet_file, environments, releases, writing=False) as (fleet, selection, run_options):
+            result, changes = diff_fleet(fleet, selection, run_options, base)
+        _report(result, strict=False)
     emit(diff_report.as_markdown(changes) if form == "markdown" else diff_report.as_text(changes, colours(sys.stdout)))
     say(diff_report.summary(changes))
     sys.exit(NO if changes else 0)

@@ -11,7 +11,7 @@ from templater.origins import Origin
 
 if TYPE_CHECKING:
     from templater.fleet.config import Fleet
-    from templater.pipeline import Pipeline
+    from templater.pipeline.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
@@ -115,14 +115,30 @@ def inputs_or_stdin(given: Sequence[str]) -> Sequence[str]:
     return given or ["-"]
 
 
-def pipeline(kube_version: str | None, crds: Sequence[str] = (), policies: Sequence[str] = ()) -> "Pipeline":
+def settings(
+    kube_version: str | None = None,
+    crds: Words = (),
+    policies: Words = (),
+    *,
+    nodes: str | None = None,
+    check: bool = True,
+) -> "Settings":
+    """The settings that the flags of a command without a fleet give."""
     from templater.kube import schemas
-    from templater.pipeline import Pipeline, read_crds
+    from templater.pipeline.settings import Settings, read_crds, read_policies
+    from templater.sources.source import Capabilities
 
     kube = schemas.kube_version(kube_version, Origin("--kube-version"))
     if kube.note:
         say(f"note: {kube.note}")
-    return Pipeline(kube, read_crds(crds), policies)
+    return Settings(
+        cluster=Capabilities(kube),
+        crds=read_crds(crds),
+        policies=read_policies(policies),
+        nodes=nodes,
+        check_values=check,
+        check_objects=check,
+    )
 
 
 def load_fleet(path: str) -> "Fleet":

@@ -1,14 +1,29 @@
 """The commands that take any manifests: check, mutate and plan."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from templater.cli import options
-from templater.cli.console import NO, check_and_emit, colours, emit, say
+from templater.cli.console import NO, colours, emit, emit_outcome, say
 from templater.cli.options import Words
 from templater.findings import failed
 from templater.wording import counted
+
+if TYPE_CHECKING:
+    from templater.pipeline.environment import Outcome
+    from templater.pipeline.settings import Settings
+
+
+def _run_inputs(inputs: Words, settings: "Settings") -> "Outcome":
+    from templater.kube.manifest import read_manifests
+    from templater.pipeline.environment import run_alone
+    from templater.pipeline.release import Release
+    from templater.sources.manifests import GivenManifests
+
+    source = GivenManifests(read_manifests(options.inputs_or_stdin(inputs)))
+    return run_alone(Release(source), settings._replace(check_values=False))
 
 
 @click.command(short_help="Say what the API server would refuse, and find placement mistakes.")
@@ -26,12 +41,9 @@ def check(inputs: Words, crds: Words, kube_version: str | None, nodes: str | Non
       helm template web ./chart | templater check -
     """
     from templater.checks import reports
-    from templater.kube.manifest import read_manifests
     from templater.yamlio.writer import dump_json
 
-    pipeline = options.pipeline(kube_version, crds)
-    manifests = read_manifests(options.inputs_or_stdin(inputs))
-    findings = pipeline.check(manifests, nodes)
+    manifests, findings = _run_inputs(inputs, options.settings(kube_version, crds, nodes=nodes))
     if form == "json":
         emit(dump_json(reports.as_json(findings)))
     else:
@@ -56,12 +68,8 @@ def mutate(
     Example:
       helm template web ./chart | templater mutate - --policy policies/
     """
-    from templater.kube.manifest import read_manifests
-    from templater.pipeline import Made
-
-    pipeline = options.pipeline(kube_version, crds, policies)
-    made = Made(read_manifests(options.inputs_or_stdin(inputs)), [])
-    check_and_emit(pipeline, pipeline.mutate(made), form, check=not no_check, strict=strict)
+    settings = options.settings(kube_version, crds, policies, check=not no_check)
+    emit_outcome(_run_inputs(inputs, settings), form, strict)
 
 
 @click.command(short_help="Show where pods will land, and whether rollouts can finish.")
@@ -80,10 +88,11 @@ def plan(inputs: Words, nodes: str, lose: str | None, form: str) -> None:
       templater plan rendered/prod --nodes nodes.yaml --lose topology.kubernetes.io/zone --format html > plan.html
     """
     from templater.kube.manifest import read_manifests
+    from templater.pipeline.planning import plan_objects
     from templater.plan import report
     from templater.yamlio.writer import dump_json
 
-    result = options.pipeline(None).plan(read_manifests(options.inputs_or_stdin(inputs)), nodes, lose)
+    result = plan_objects(read_manifests(options.inputs_or_stdin(inputs)), nodes, options.settings().server, lose)
     if form == "html":
         from templater.plan.page import as_html
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
-from templater.fleet.layout import Files, manifests_in
-from templater.fleet.tree import changes_between
 from templater.kube.manifest import Identity, Manifest, read_manifests
 from templater.origins import Path
 
@@ -52,37 +50,27 @@ def diff_manifests(
 
 def diff_paths(old: str, new: str) -> Iterator[ObjectChange]:
     """An empty folder is a fair side of a comparison, but an empty file or pipe is a command that failed."""
-    sides = [read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new)]
-    if all(len({item.identity for item in side}) == len(side) for side in sides) or not (
-        os.path.isdir(old) and os.path.isdir(new)
-    ):
-        yield from diff_manifests(sides[0], sides[1])
+    before, after = (read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new))
+    both_folders = os.path.isdir(old) and os.path.isdir(new)
+    if not (both_folders and (_has_repeats(before) or _has_repeats(after))):
+        yield from diff_manifests(before, after)
         return
     # Several environments make the same objects, so each folder is compared with its namesake.
-    folders: dict[str, tuple[list[Manifest], list[Manifest]]] = {}
-    for index, (top, side) in enumerate(zip((old, new), sides, strict=True)):
-        for item in side:
-            folders.setdefault(os.path.relpath(os.path.dirname(item.at.file) or ".", top), ([], []))[index].append(item)
-    for folder, (before, after) in folders.items():
-        yield from diff_manifests(before, after, folder)
+    old_folders, new_folders = _by_folder(before, old), _by_folder(after, new)
+    for folder in old_folders | new_folders:
+        yield from diff_manifests(old_folders.get(folder, ()), new_folders.get(folder, ()), folder)
 
 
-def diff_trees(old: Files, new: Files, output: str) -> Iterator[ObjectChange]:
-    """Only the files whose bytes differ are parsed."""
-    added, changed, removed = changes_between(old, new)
-    folders: dict[str, list[str]] = {}
-    for path in sorted((*added, *changed, *removed)):
-        folders.setdefault(path.rpartition("/")[0], []).append(path)
+def _has_repeats(manifests: list[Manifest]) -> bool:
+    return len({manifest.identity for manifest in manifests}) < len(manifests)
 
-    def objects(tree: Files, paths: list[str]) -> list[Manifest]:
-        return manifests_in({path: tree[path] for path in paths if path in tree}, output)
 
-    for folder, paths in folders.items():
-        after = objects(new, paths)
-        # A file can differ in its comments or its order alone, and `build` would still rewrite it.
-        yield from list(diff_manifests(objects(old, paths), after, folder)) or [
-            ObjectChange(folder, item, "changed", []) for item in after
-        ]
+def _by_folder(manifests: list[Manifest], top: str) -> dict[str, list[Manifest]]:
+    folders: dict[str, list[Manifest]] = {}
+    for manifest in manifests:
+        folder = os.path.relpath(os.path.dirname(manifest.at.file) or ".", top)
+        folders.setdefault(folder, []).append(manifest)
+    return folders
 
 
 def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Manifest]:

@@ -9,6 +9,7 @@ from templater.errors import TemplaterError
 from templater.fleet.placeholders import filled, filled_tree, parts
 from templater.kube.schemas import KubeVersion, kube_version
 from templater.origins import BUILTIN_PREFIX, Origin, Path
+from templater.sources.reference import HelmReference
 from templater.values.flags import parse_key
 from templater.values.layers import Layer, assignment, read_layer
 from templater.wording import suggest
@@ -29,20 +30,13 @@ class Environment(NamedTuple):
     policies: list[str]
 
 
-class HelmChart(NamedTuple):
-    chart: str
-    repo: str | None = None
-    version: str | None = None
-    """None for a path."""
-
-
 class ReleaseInstance(NamedTuple):
     """One release in one environment."""
 
     environment: Environment
     release: str
     name: str
-    chart: str | HelmChart
+    chart: str | HelmReference
     chart_at: Origin
     namespace: str | None
     layers: list[str]
@@ -78,8 +72,8 @@ class Fleet:
         }
         shared = root["layers"].texts()
         self.patterns.update((pattern, None) for pattern in shared if len(parts(pattern)) > 1)
-        self.releases = {name: list(self._targets(name, field, shared)) for name, field in _named(root["releases"])}
-        self.targets = [target for targets in self.releases.values() for target in targets]
+        self.releases = {name: list(self._instances(name, field, shared)) for name, field in _named(root["releases"])}
+        self.instances = [instance for instances in self.releases.values() for instance in instances]
 
     def _path(self, name: str) -> str:
         return text(os.path.normpath(os.path.join(self.folder, name)), origin(name))
@@ -98,7 +92,7 @@ class Fleet:
             [self._path(path) for path in field["policies"].texts()],
         )
 
-    def _targets(self, release: str, field: ConfigField, shared_layers: list[str]) -> Iterator[ReleaseInstance]:
+    def _instances(self, release: str, field: ConfigField, shared_layers: list[str]) -> Iterator[ReleaseInstance]:
         where = field.only(*_RELEASE_KEYS, "environments")["environments"]
         overrides: Mapping[str, ConfigField | None] = dict.fromkeys(self.environments)
         if isinstance(where.node, list):
@@ -115,11 +109,11 @@ class Fleet:
                 settings = _Release(_overridden(field, override), shared_layers, [field["set"], override["set"]])
             else:
                 settings = usual = usual or _Release(field, shared_layers, [field["set"]])
-            yield self._target(release, self.environments[name], settings)
+            yield self._instance(release, self.environments[name], settings)
 
-    def _target(self, release: str, environment: Environment, given: "_Release") -> ReleaseInstance:
+    def _instance(self, release: str, environment: Environment, given: "_Release") -> ReleaseInstance:
         names = {**self._names[environment.name], "release": release}
-        chart: str | HelmChart = filled(given.chart, names)
+        chart: str | HelmReference = filled(given.chart, names)
         if given.is_helm:
             chart = self._helm_chart(str(chart), given.field, names)
         elif not str(chart).startswith(BUILTIN_PREFIX):
@@ -148,16 +142,16 @@ class Fleet:
             raise TemplaterError(f"the layer {self._path(name)} does not exist", origin(pattern), hint)
         return self._layers[name]
 
-    def _helm_chart(self, chart: str, field: ConfigField, names: Mapping[str, str]) -> HelmChart:
+    def _helm_chart(self, chart: str, field: ConfigField, names: Mapping[str, str]) -> HelmReference:
         repo = filled(field["repo"].text(""), names) or None
         if repo is None and "://" not in chart:
-            return HelmChart(self._path(chart))
+            return HelmReference(self._path(chart))
         version = filled(field["version"].text(""), names)
         if not re.fullmatch(_EXACT_VERSION, version):
             raise field["version"].error("must be an exact version, so that builds repeat", "write it like 7.4.1")
         if repo and repo.startswith("oci://"):
-            return HelmChart(f"{repo.rstrip('/')}/{chart}", None, version)
-        return HelmChart(chart, repo, version)
+            return HelmReference(f"{repo.rstrip('/')}/{chart}", None, version)
+        return HelmReference(chart, repo, version)
 
     def select(self, environments: Sequence[str], releases: Sequence[str]) -> "Selection":
         """An environment is chosen by name, or by VAR=VALUE. No choice means all."""
@@ -173,11 +167,9 @@ class Fleet:
                 raise TemplaterError(
                     f"there is no release named {wanted}", Origin(self.file), suggest(wanted, self.releases)
                 )
-        selection = Selection(frozenset(chosen) or None, frozenset(releases) or None, [])
-        selection.targets.extend(
-            target for target in self.targets if selection.covers(target.environment.name, target.release)
-        )
-        return selection
+        scope = Selection(environments=frozenset(chosen) or None, releases=frozenset(releases) or None, instances=())
+        covered = [item for item in self.instances if scope.covers(item.environment.name, item.release)]
+        return scope._replace(instances=covered)
 
 
 class Selection(NamedTuple):
@@ -185,7 +177,7 @@ class Selection(NamedTuple):
 
     environments: frozenset[str] | None
     releases: frozenset[str] | None
-    targets: list[ReleaseInstance]
+    instances: Sequence[ReleaseInstance]
 
     def covers(self, environment: str, release: str) -> bool:
         return (not self.environments or environment in self.environments) and (

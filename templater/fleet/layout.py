@@ -29,6 +29,7 @@ def ours(path: str, content: bytes) -> bytes | None:
 
 
 def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
+    """One file for each object, under a name that no other has, even on a disk that ignores case."""
     stems = [manifest.ref.replace(f"{manifest.kind}/", f"{manifest.kind.lower()}-", 1) for manifest in manifests]
     counts = Counter(stems)
     files: Files = {}
@@ -44,6 +45,7 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
 
 
 def manifests_in(files: Files, output: str) -> list[Manifest]:
+    """The objects in files of the tree at `output`."""
     texts = {f"{output}/{path}": content for path, content in files.items()}
     return list(manifests_of(item for name, content in texts.items() for item in read(decode(content, name), name)))
 
@@ -52,3 +54,16 @@ def release_of(path: str) -> tuple[str, str]:
     """The environment and release that a file belongs to."""
     environment, release, _ = path.split("/")
     return environment, release
+
+
+def folder_of(path: str) -> str:
+    """`<environment>/<release>`."""
+    return path.rpartition("/")[0]
+
+
+def by_folder(files: Files) -> dict[str, Files]:
+    """The files of each release."""
+    folders: dict[str, Files] = {}
+    for path, content in files.items():
+        folders.setdefault(folder_of(path), {})[path] = content
+    return folders

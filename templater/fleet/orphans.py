@@ -5,7 +5,7 @@ import os
 import re
 
 from templater.errors import TemplaterError
-from templater.findings import Finding
+from templater.findings import Finding, found
 from templater.fleet.config import Fleet
 from templater.fleet.placeholders import parts
 from templater.origins import Origin
@@ -15,11 +15,11 @@ _EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")
 
 
 def refuse_orphans(fleet: Fleet) -> None:
-    loaded = dict.fromkeys(path for target in fleet.targets for path in target.layers)
+    loaded = dict.fromkeys(path for instance in fleet.instances for path in instance.layers)
     others = [os.path.normpath(fleet.file), fleet.output, *fleet.crds]
     others += [path for item in fleet.environments.values() for path in (*item.policies, item.nodes) if path]
-    others += {chart if isinstance(chart := target.chart, str) else chart.chart for target in fleet.targets}
-    found: dict[str, str] = {}
+    others += {chart if isinstance(chart := instance.chart, str) else chart.chart for instance in fleet.instances}
+    orphans: dict[str, str] = {}
     for pattern in fleet.patterns:
         wild = "*".join(map(glob.escape, parts(pattern)[::2]))
         search = os.path.normpath(os.path.join(glob.escape(fleet.folder), _EXTENSION.sub(".*", wild)))
@@ -29,9 +29,9 @@ def refuse_orphans(fleet: Fleet) -> None:
                 and _is_values_file(path)
                 and not any(f"{path}/".startswith(f"{other}/") for other in others)
             ):
-                found.setdefault(path, pattern)
-    if found:
-        findings = [_finding(fleet, path, pattern) for path, pattern in found.items()]
+                orphans.setdefault(path, pattern)
+    if orphans:
+        findings = [_finding(fleet, path, pattern) for path, pattern in orphans.items()]
         raise TemplaterError("its layers leave values files out", Origin(fleet.file), findings=findings)
 
 
@@ -63,13 +63,5 @@ def _finding(fleet: Fleet, path: str, pattern: str) -> Finding:
     hint = "correct its path or the layer's, or remove it"
     if match and (match, extension) != (stem, its_extension):
         hint = f"did you mean {match}{extension}?"
-    return Finding(
-        "error",
-        "fleet/orphan-values",
-        f"this looks like a file of the layer {pattern}, but no release loads it",
-        None,
-        None,
-        path,
-        None,
-        hint,
-    )
+    message = f"this looks like a file of the layer {pattern}, but no release loads it"
+    return found("fleet/orphan-values", message, at=Origin(path), hint=hint)

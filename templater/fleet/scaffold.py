@@ -3,20 +3,19 @@
 import os
 
 from templater import files
-from templater.checks.values_schema import editor_schema
 from templater.engine.chart_files import BUILTIN
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.sources.jinja_chart import Chart
+from templater.sources.jinja_chart import JinjaChart
 from templater.wording import listed
 from templater.yamlio.writer import dump_json
 
 
 def scaffold(folder: str) -> list[str]:
     """Returns the files written. If any of them exists, none is."""
-    source, app = os.path.join(BUILTIN, "init"), Chart("builtin:app")
+    source = os.path.join(BUILTIN, "init")
     contents = {os.path.relpath(path, source): files.read_bytes(path) for path in files.walk(source)}
-    contents["values/app.schema.json"] = dump_json(editor_schema(app)).encode()
+    contents["values/app.schema.json"] = dump_json(JinjaChart("builtin:app").editor_schema()).encode()
     paths = {os.path.normpath(os.path.join(folder, name)): content for name, content in contents.items()}
     if existing := [path for path in paths if os.path.lexists(path)]:
         raise TemplaterError(

@@ -10,16 +10,18 @@ from typing import NamedTuple
 
 from templater import files, limits
 from templater.errors import TemplaterError
-from templater.findings import Finding
-from templater.fleet.layout import Files, ours
+from templater.findings import found
+from templater.fleet.layout import Files, by_folder, folder_of, ours
 from templater.origins import Origin
-from templater.workers import parallel_map
+from templater.workers import parallel_map, worker_count
 
 _STAGING = ".templater-staging"
 _FOLDERS_WORTH_A_WORKER = 100
 
 
 class Changes(NamedTuple):
+    """What turns one tree into another."""
+
     added: Files
     changed: Files
     removed: list[str]
@@ -52,6 +54,8 @@ def locked(fleet_file: str, *, writing: bool) -> Iterator[None]:
 
 
 class Tree:
+    """Our files below one output folder, and what else lies among them."""
+
     def __init__(self, root: str, environments: Collection[str] | None) -> None:
         """Reads the given environments, or all."""
         self.root = root
@@ -88,20 +92,17 @@ class Tree:
         return ours(path, files.read_bytes(entry.path))
 
     def refuse_obstacles(self, changes: Changes) -> None:
-        found: dict[str, None] = {}
-        for path in changes.added if self._foreign else ():
-            steps = (path.partition("/")[0], path.rpartition("/")[0], path)
-            found |= {
-                step: None
-                for step in steps
-                if step.lower() in self._foreign and os.path.lexists(os.path.join(self.root, step))
-            }
-        if found:
-            message, hint = "this is in the way, and templater did not write it", "move it away, or remove it"
-            findings = [
-                Finding("error", "fleet/not-ours", message, None, None, os.path.join(self.root, path), None, hint)
-                for path in found
-            ]
+        """Raises if something that is not ours lies where a new file, or its folder, must go."""
+        if not self._foreign:
+            return
+        needed = dict.fromkeys(
+            step for path in changes.added for step in (_environment_of(path), folder_of(path), path)
+        )
+        taken = [os.path.join(self.root, step) for step in needed if step.lower() in self._foreign]
+        if obstacles := list(filter(os.path.lexists, taken)):
+            message = "this is in the way, and templater did not write it"
+            hint = "move it away, or remove it"
+            findings = [found("fleet/not-ours", message, at=Origin(path), hint=hint) for path in obstacles]
             raise TemplaterError(
                 "the build would overwrite a file or write through a link", Origin(self.root), findings=findings
             )
@@ -113,39 +114,38 @@ class Tree:
         """
         if not (changes.total or self.interrupted):
             return
-        by_folder: dict[str, list[str]] = {}
-        for path in (*changes.added, *changes.changed):
-            by_folder.setdefault(path.rpartition("/")[0], []).append(path)
-        existed = os.path.lexists(self.root)
         with self._as_users_error("write"):
-            try:
-                self._clear_staging()
-                os.makedirs(self._staging)
-                for environment in {folder.partition("/")[0] for folder in by_folder} - self._folders:
-                    os.mkdir(os.path.join(self.root, environment))
-                batches = parallel_map(
-                    lambda entry: self._write(changes, *entry), [*by_folder.items()], _FOLDERS_WORTH_A_WORKER
-                )
-                replacements = [replacement for batch in batches for replacement in batch]
-            except BaseException:
-                for path in changes.added:
-                    with suppress(OSError):
-                        os.unlink(os.path.join(self.root, path))
-                self._clear_staging()
-                self._prune(by_folder.keys() - self._folders)
-                if not existed:
-                    _remove_if_empty(self.root)
-                raise
-            for staged, path in replacements:
+            for staged, path in self._stage(changes):
                 os.replace(staged, os.path.join(self.root, path))
             for path in changes.removed:
                 os.unlink(os.path.join(self.root, path))
-            emptied = {path.rpartition("/")[0] for path in changes.removed}
+            emptied = set(map(folder_of, changes.removed))
             self._prune(emptied | self._folders if self.interrupted else emptied)
             self._clear_staging()
 
-    def _write(self, changes: Changes, folder: str, paths: list[str]) -> list[tuple[str, str]]:
-        """Puts a folder's new files in place, and returns where the content of its changed ones waits."""
+    def _stage(self, changes: Changes) -> list[tuple[str, str]]:
+        """Puts the new files in place, and returns where the content of each changed one waits. All or nothing."""
+        folders = by_folder(changes.added | changes.changed)
+        existed = os.path.lexists(self.root)
+        try:
+            self._clear_staging()
+            os.makedirs(self._staging)
+            for environment in set(map(_environment_of, folders)) - self._folders:
+                os.mkdir(os.path.join(self.root, environment))
+            workers = worker_count(len(folders), _FOLDERS_WORTH_A_WORKER)
+            batches = parallel_map(lambda folder: self._write(folder, folders[folder]), list(folders), workers)
+        except BaseException:
+            for path in changes.added:
+                with suppress(OSError):
+                    os.unlink(os.path.join(self.root, path))
+            self._clear_staging()
+            self._prune(folders.keys() - self._folders)
+            if not existed:
+                _remove_if_empty(self.root)
+            raise
+        return [replacement for batch in batches for replacement in batch]
+
+    def _write(self, folder: str, contents: Files) -> list[tuple[str, str]]:
         # Creating a file locks its folder, so each process has its own.
         own = f"{self._staging}/{os.getpid()}"
         if not os.path.isdir(own):
@@ -153,13 +153,13 @@ class Tree:
         if folder not in self._folders:
             os.mkdir(f"{self.root}/{folder}")
         waiting = []
-        for path in paths:
+        for path, content in contents.items():
             staged = f"{own}/{next(self._numbers)}"
-            _create(staged, changes.added.get(path) or changes.changed[path])
-            if path in changes.added:
-                os.rename(staged, f"{self.root}/{path}")
-            else:
+            _create(staged, content)
+            if path in self.files:
                 waiting.append((staged, path))
+            else:
+                os.rename(staged, f"{self.root}/{path}")
         return waiting
 
     def _clear_staging(self) -> None:
@@ -169,7 +169,7 @@ class Tree:
             shutil.rmtree(self._staging)
 
     def _prune(self, folders: Collection[str]) -> None:
-        for folder in (*folders, *{folder.partition("/")[0] for folder in folders}):
+        for folder in (*folders, *set(map(_environment_of, folders))):
             _remove_if_empty(os.path.join(self.root, folder))
 
     @contextmanager
@@ -181,6 +181,10 @@ class Tree:
             raise TemplaterError(
                 f"cannot {verb} the rendered tree: {error.strerror}", Origin(self.root), hint
             ) from None
+
+
+def _environment_of(path: str) -> str:
+    return path.partition("/")[0]
 
 
 def _create(path: str, content: bytes) -> None:

@@ -75,9 +75,6 @@ class Manifest:
         annotations = self.metadata.get("annotations")
         return _name(annotations[name]) if type(annotations) is dict and name in annotations else None
 
-    def ignores(self, rule: str) -> bool:
-        return rule in ignores_of([self]).get(self.subject, ())
-
     def origin(self, path: Path = (), *, key: bool = False) -> Origin:
         """A map or list that a built-in template made is blamed on a value in it, which its user can change."""
         at = locate(self.tree, path, key=key) or self.at

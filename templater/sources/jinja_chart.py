@@ -2,9 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from templater import files, limits
 from templater.engine.chart_files import BUILTIN, ChartFiles, is_macro_file
@@ -15,8 +13,10 @@ from templater.errors import TemplaterError
 from templater.kube.kinds import install_order
 from templater.kube.manifest import EXTENSIONS, Manifest, manifests_of
 from templater.origins import BUILTIN_PREFIX, DEFAULT, TEMPLATE, Origin
-from templater.values.layers import Layer, parse_layer
+from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
+from templater.values.layers import parse_layer
 from templater.values.reads import Reads
+from templater.values.schema import SCHEMA_FILE, ValuesSchema
 from templater.wording import suggest
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Map, Node, origin
@@ -24,58 +24,53 @@ from templater.yamlio.reader import read
 from templater.yamlio.shape import ConfigField
 
 BUILTIN_CHARTS = ("app", "toolkit", "salt")
-SCHEMA_FILE = "values.schema.json"
 
 # A chart is read afresh for each load, and parsed again only if its text has changed.
 _parse_defaults = lru_cache(maxsize=256)(parse_layer)
 
 
-class Release(NamedTuple):
-    name: str = "release-name"
-    namespace: str | None = None
-    environment: str | None = None
-    vars: Mapping[str, str] = {}
-
-
-class Chart:
-    """Renders any number of releases, one at a time."""
+class JinjaChart(Source):
+    """A chart of Jinja templates."""
 
     def __init__(self, reference: str, named_at: Origin | None = None) -> None:
-        self.sources, self.metadata = _open(_folder(reference, named_at), reference, named_at, ())
-        if self.metadata.get("type") == "library":
+        self._files, self._metadata = _open(_folder(reference, named_at), reference, named_at, ())
+        if self._metadata.get("type") == "library":
             hint = "name it under `dependencies` in another chart, and import its macros there"
-            raise TemplaterError("a library chart cannot be rendered", origin(self.metadata["type"]), hint)
-        self._template_paths = _template_paths(self.sources)
-        self.defaults_text = self.sources.text("values.yaml") if self.sources.has("values.yaml") else ""
-        self.defaults: Layer = _parse_defaults(self.defaults_text, self.sources.shown("values.yaml"), DEFAULT)
-        self.schema_text = self.sources.text(SCHEMA_FILE) if self.sources.has(SCHEMA_FILE) else None
-        self._renderer = Renderer(self.sources)
+            raise TemplaterError("a library chart cannot be rendered", origin(self._metadata["type"]), hint)
+        self._template_paths = _template_paths(self._files)
+        self.defaults_text = self._files.text("values.yaml") if self._files.has("values.yaml") else ""
+        self.defaults = _parse_defaults(self.defaults_text, self._files.shown("values.yaml"), DEFAULT)
+        if self._files.has(SCHEMA_FILE):
+            self.schema = ValuesSchema(self._files.text, self._files.shown)
+        self._renderer = Renderer(self._files)
 
     @cached_property
     def _templates(self) -> list[Template]:
-        return [self.sources.template(path, Role.DOCUMENTS) for path in self._template_paths]
+        return [self._files.template(path, Role.DOCUMENTS) for path in self._template_paths]
 
     @cached_property
     def reads(self) -> Reads:
-        return reads_of(self.sources, self._templates)
+        return reads_of(self._files, self._templates)
 
     @cached_property
-    def crds(self) -> list[Manifest]:
-        paths = [path for path in self.sources.listing("crds") if path.lower().endswith(EXTENSIONS)]
-        return [crd for path in paths for crd in _read_crds(self.sources.text(path), self.sources.shown(path))]
+    def _crds(self) -> list[Manifest]:
+        paths = [path for path in self._files.listing("crds") if path.lower().endswith(EXTENSIONS)]
+        return [crd for path in paths for crd in _read_crds(self._files.text(path), self._files.shown(path))]
 
-    def render(self, values: dict[str, Node], release: Release, kube_version: str) -> list[Manifest]:
+    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """The chart's CRDs, then its objects in Helm's install order."""
-        seen: dict[str, Node] = {
-            "name": release.name,
-            "namespace": release.namespace or "default",
-            "kubeVersion": kube_version,
-        }
-        if release.environment is not None:
-            seen |= {"environment": release.environment, "vars": release.vars}
-        documents = self._renderer.render(self._templates, {"values": values, "release": seen, "chart": self.metadata})
+        names = {"values": values.merged, "release": _as_seen(release, cluster), "chart": self._metadata}
+        documents = self._renderer.render(self._templates, names)
         manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
-        return self.crds + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
+        return self._crds + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
+
+
+def _as_seen(release: ReleaseInfo, cluster: Capabilities) -> dict[str, Node]:
+    """A template's `release`."""
+    seen = {"name": release.name, "namespace": release.namespace or "default", "kubeVersion": cluster.kube.wanted}
+    if release.environment is None:
+        return seen
+    return seen | {"environment": release.environment, "vars": release.vars}
 
 
 @lru_cache(maxsize=256)
@@ -94,15 +89,15 @@ def _folder(reference: str, named_at: Origin | None) -> str:
 
 def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[str, ...]) -> tuple[ChartFiles, Map]:
     dependencies: dict[str, ChartFiles] = {}
-    sources = ChartFiles(folder, shown, dependencies)
-    if not sources.has("Chart.yaml"):
+    chart = ChartFiles(folder, shown, dependencies)
+    if not chart.has("Chart.yaml"):
         hint = "a chart is a folder with a Chart.yaml, or builtin:app, builtin:toolkit or builtin:salt"
         if not os.path.exists(folder):
             hint = files.similar_file(folder) or hint
         raise TemplaterError(f"{shown} is not a chart: it has no Chart.yaml", named_at, hint)
     if (real := os.path.realpath(folder)) in dependents:
         raise TemplaterError(f"{shown} depends on itself", named_at, "move the shared macros to a third chart")
-    file = _parse_chart_file(sources.text("Chart.yaml"), sources.shown("Chart.yaml"))
+    file = _parse_chart_file(chart.text("Chart.yaml"), chart.shown("Chart.yaml"))
     if not os.path.isdir(os.path.join(folder, "templates")):
         raise TemplaterError("the chart has no templates folder", Origin(shown), "add templates/NAME.yaml.j2")
     for entry in file["dependencies"].items():
@@ -119,18 +114,18 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
         if metadata.get("type") != "library" or _template_paths(library):
             raise _not_a_library(name, entry)
         dependencies[entry["alias"].text(name)] = library
-    _refuse_subcharts(sources)
-    return sources, file.node
+    _refuse_subcharts(chart)
+    return chart, file.node
 
 
-def _refuse_subcharts(sources: ChartFiles) -> None:
+def _refuse_subcharts(chart: ChartFiles) -> None:
     """Helm renders whatever lies in charts/, so passing over it would drop objects. It also packs libraries there."""
-    for path in sources.listing("charts"):
-        full = os.path.join(sources.folder, path)
-        packed = any(path.startswith(f"charts/{name}-") and path.endswith(".tgz") for name in sources.dependencies)
-        if not packed and not any(files.inside(full, library.folder) for library in sources.dependencies.values()):
+    for path in chart.listing("charts"):
+        full = os.path.join(chart.folder, path)
+        packed = any(path.startswith(f"charts/{name}-") and path.endswith(".tgz") for name in chart.dependencies)
+        if not packed and not any(files.inside(full, library.folder) for library in chart.dependencies.values()):
             hint = "make it a release of its own in fleet.yaml, or name a library chart under `dependencies`"
-            raise TemplaterError("subcharts are not supported", Origin(sources.shown(path)), hint)
+            raise TemplaterError("subcharts are not supported", Origin(chart.shown(path)), hint)
 
 
 def _not_a_library(name: str, entry: ConfigField) -> TemplaterError:
@@ -152,16 +147,16 @@ def _parse_chart_file(source: str, name: str) -> ConfigField:
     return ConfigField(Map(file.node | strings), at)
 
 
-def _template_paths(sources: ChartFiles) -> list[str]:
+def _template_paths(chart: ChartFiles) -> list[str]:
     """Any file that is neither a template nor macros is refused: skipping it would silently drop its objects."""
     paths = []
-    for path in sources.listing("templates"):
+    for path in chart.listing("templates"):
         if is_macro_file(path) or posixpath.basename(path) == "NOTES.txt":
             continue
         if not path.endswith(".yaml.j2"):
             hint = "name a template NAME.yaml.j2 and a file of macros _NAME.j2; other files belong in files/"
             if path.endswith((".yaml", ".yml", ".tpl")):
                 hint += ". A chart of Go templates renders as a `helm:` release in fleet.yaml"
-            raise TemplaterError("this file is neither a template nor macros", Origin(sources.shown(path)), hint)
+            raise TemplaterError("this file is neither a template nor macros", Origin(chart.shown(path)), hint)
         paths.append(path)
     return sorted(paths)

@@ -1,8 +1,8 @@
 import pytest
 
 import templater
-from templater.pipeline import judge_keys
-from templater.sources.jinja_chart import Chart
+from templater.checks.values import unknown_keys
+from templater.sources.jinja_chart import JinjaChart
 from templater.values.layers import parse_layer
 from tests.support import IMAGE
 
@@ -26,7 +26,7 @@ anti: {{ toolkit.pod_anti_affinity("a", "b") if false }}
 
 def judged(project, layer):
     project.chart(TEMPLATE, DEFAULTS, **{"files/a.conf": "{{ values.timeout }}"})
-    return judge_keys([parse_layer(layer, "prod.yaml")], Chart("chart"))
+    return unknown_keys(parse_layer(layer, "prod.yaml"), [JinjaChart("chart")])
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
+from templater.checks.api.server import server_of
 from templater.kube.manifest import read_manifests
 from templater.kube.schemas import kube_version
-from templater.pipeline import Pipeline
+from templater.pipeline.planning import plan_objects
 from tests.peers.clusters import APPS, some_nodes, some_workload, tight_rollout
 from tests.peers.control_plane import ControlPlane
 from tests.support import HOST, PREFERRED, ROOT, node, workload
@@ -45,7 +46,7 @@ def test_scheduler_allows_each_placement_and_no_more(project, steerable, seed):
     rng = random.Random(seed)
     nodes, workloads = some_nodes(rng), {name: some_workload(rng, name) for name in APPS}
     project.write({"nodes.yaml": nodes, "objects.yaml": list(workloads.values())})
-    plan = Pipeline(kube_version(None)).plan(read_manifests(["objects.yaml"]), "nodes.yaml")
+    plan = plan_objects(read_manifests(["objects.yaml"]), "nodes.yaml", server_of(kube_version(None).bundled))
 
     steerable.load(nodes, [])
     time.sleep(0.3)  # Nodes reach the scheduler by another watch than Pods do

@@ -1,10 +1,11 @@
 import pytest
 
 from templater import TemplaterError
+from templater.checks.api.server import server_of
 from templater.kube.manifest import read_manifests
 from templater.kube.resources import pod_requests
 from templater.kube.schemas import kube_version
-from templater.pipeline import Pipeline
+from templater.pipeline.planning import plan_objects
 from templater.plan.page import as_html
 from tests.support import PREFERRED, ZONE, apart, near, node, pod, requesting, spread, term, workload
 
@@ -14,7 +15,7 @@ TAINT = {"key": "team", "effect": "NoSchedule"}
 
 def plan(project, nodes, *objects, lose=None):
     project.write({"nodes.yaml": nodes, "objects.yaml": list(objects)})
-    return Pipeline(kube_version(None)).plan(read_manifests(["objects.yaml"]), "nodes.yaml", lose)
+    return plan_objects(read_manifests(["objects.yaml"]), "nodes.yaml", server_of(kube_version(None).bundled), lose)
 
 
 def rolling(**bounds):

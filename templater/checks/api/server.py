@@ -1,6 +1,8 @@
 """Stands in for the API server: reads one object and says what is wrong with it."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from templater.checks.api import metadata, pods
@@ -23,6 +25,8 @@ from templater.yamlio.nodes import dig
 
 NO_SCHEMA = "api/no-schema"
 
+_MOST_COMPILED_CRDS = 256
+
 # The server decodes these parts, and then drops or never judges them. The last are behind feature gates.
 _UNJUDGED = re.compile(
     r"^status\b|\.metric\.selector|\.dataSource\.|\.metadata\.ownerReferences"
@@ -32,6 +36,8 @@ _UNJUDGED = re.compile(
 
 
 class Verdict(NamedTuple):
+    """What the server makes of one object."""
+
     findings: list[Finding]
     read: Manifest | None
     """The object as the server reads it, if its shape can be relied on: right types, nothing missing, no nulls."""
@@ -39,34 +45,28 @@ class Verdict(NamedTuple):
 
 
 class Server:
+    """An API server of one bundled version."""
+
     def __init__(self, version: str) -> None:
         self._version, self._kinds = version, bundle(version).kinds
         self._custom: dict[int, tuple[object, CustomSchema]] = {}
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
+        """What the server would say to the creation of an object, given these CRDs."""
         definition = self._kinds.get(f"{manifest.api_version}/{manifest.kind}")
-        findings: list[Finding] = []
-        if definition:
-            validator, problems = builtin_validator(self._version, definition), []
-        elif refusal := self._not_served(manifest, crds):
-            return Verdict(_findings(manifest, [refusal]), None, None)
-        else:
-            whole = not borrows_template(manifest)
-            validator = custom_validator(
-                self._version, POD_KINDS.get((manifest.group, manifest.kind)) if whole else None
-            )
-            problems = self._against_crd(manifest, crds, findings)
-        read, own = _read(manifest, validator)
-        workload = None
-        if read:
-            own += metadata.object_metadata(read, is_namespaced(read, crds))
-            if definition in KINDS:
-                own += KINDS[definition](read)
-            if workload := workload_of(read):
-                own += pods.pod(workload)
-        if own or problems:
-            findings += _findings(manifest, own + problems)
-        return Verdict(findings, read, workload)
+        if not definition:
+            return self._judge_custom(manifest, crds)
+        read, problems = _read(manifest, builtin_validator(self._version, definition))
+        if read and definition in KINDS:
+            problems += KINDS[definition](read)
+        return _verdict(manifest, read, problems, crds)
+
+    def _judge_custom(self, manifest: Manifest, crds: Crds) -> Verdict:
+        if refusal := self._not_served(manifest, crds):
+            return Verdict(_findings(manifest, [refusal]), read=None, workload=None)
+        pod_kind = None if borrows_template(manifest) else POD_KINDS.get((manifest.group, manifest.kind))
+        read, problems = _read(manifest, custom_validator(self._version, pod_kind))
+        return _verdict(manifest, read, problems, crds, self._against_crd(manifest, crds))
 
     def read(self, manifest: Manifest) -> Manifest:
         """A core object as the server reads it, whatever rules it breaks."""
@@ -76,14 +76,15 @@ class Server:
             raise TemplaterError(f"{manifest.ref} {dotted(path)} {message}", manifest.origin(path), hint)
         return read
 
-    def _against_crd(self, manifest: Manifest, crds: Crds, findings: list[Finding]) -> list[Problem]:
+    def _against_crd(self, manifest: Manifest, crds: Crds) -> list[Problem]:
         if not (crd := crds.get((manifest.group, manifest.kind))):
             message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
             hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
-            findings.append(manifest.finding(NO_SCHEMA, ("apiVersion",), message, hint))
-            return []
+            return [Problem("no-schema", ("apiVersion",), message, hint)]
         schema = crd.schemas[manifest.api_version.rpartition("/")[2]]
         if id(schema) not in self._custom:
+            if len(self._custom) >= _MOST_COMPILED_CRDS:
+                self._custom.clear()
             self._custom[id(schema)] = schema, CustomSchema(schema, crd.at)
         found = self._custom[id(schema)][1].problems(manifest.data)
         ignored = ("status",) if crd.drops_status else None
@@ -112,6 +113,26 @@ class Server:
             return Problem("unknown-kind", ("apiVersion",), message, hint)
         kinds = dict.fromkeys(name.rpartition("/")[2] for name in self._kinds)
         return Problem("unknown-kind", ("kind",), message, suggest(kind, kinds))
+
+
+@cache
+def server_of(version: str) -> Server:
+    """The one server of a bundled version."""
+    return Server(version)
+
+
+def _verdict(
+    manifest: Manifest, read: Manifest | None, problems: list[Problem], crds: Crds, by_crd: Sequence[Problem] = ()
+) -> Verdict:
+    """Adds the rules that hold for every kind: those of metadata, and of any pod."""
+    workload = workload_of(read) if read else None
+    every = [
+        *problems,
+        *(metadata.object_metadata(read, is_namespaced(read, crds)) if read else ()),
+        *(pods.pod(workload) if workload else ()),
+        *by_crd,
+    ]
+    return Verdict(_findings(manifest, every) if every else [], read, workload)
 
 
 def _stability(api_version: str) -> tuple[bool, bool, bool]:

@@ -6,35 +6,72 @@ from typing import NamedTuple
 
 from templater.findings import Finding
 from templater.kube.affinity import NAMESPACE_NAME, PodSelector, with_namespace
-from templater.kube.quantity import scaled
-from templater.kube.selectors import VARIES, LabelIndex, Labels
+from templater.kube.budgets import Budget
+from templater.kube.manifest import Manifest
+from templater.kube.selectors import NOTHING, VARIES, LabelIndex, Labels, describe
 from templater.kube.workloads import WorkloadKey
+from templater.origins import Path
 from templater.wording import counted, nearest
 
 MATCHES_NOTHING = "placement/selector-matches-nothing"
 BLOCKS_DRAIN = "placement/budget-blocks-drain"
 
-Pods = tuple[WorkloadKey, Labels, int | None]
-"""A workload, its pods' labels, and its replicas if a drain has to keep some of them."""
+_MOST_HINTS = 100
 
 
-class Budget(NamedTuple):
+class Pods(NamedTuple):
+    """The pods of one workload."""
+
+    owner: WorkloadKey
+    labels: Labels
+    replicas: int | None
+    """None if a drain does not have to keep any of them."""
+
+    @property
+    def namespace(self) -> str:
+        return self.owner[0]
+
+    @property
+    def owner_ref(self) -> str:
+        return "/".join(self.owner[1:])
+
+
+class Selection(NamedTuple):
+    """A selector, and the field of an object where it stands."""
+
     selector: PodSelector
-    field: str | None
-    amount: int | str
+    manifest: Manifest
+    path: Path
+
+
+class Unmatched(NamedTuple):
+    """A selector that has matched no pod so far, with what to report if no other release has one for it."""
+
+    selector: PodSelector
+    finding: Finding
+
+
+class PlacedBudget(NamedTuple):
+    """A budget, with a finding at its line that lacks only a message. None for one that is not to be judged."""
+
+    budget: Budget
     finding: Finding | None
-    """Lacks its message. None if the object ignores the rule."""
 
 
 class PodIndex:
+    """Finds the pods that a selector may match."""
+
     def __init__(self, pods: Iterable[Pods], namespaces: Mapping[str, Labels]) -> None:
         self._index: LabelIndex[Pods] = LabelIndex()
         self._namespaces = namespaces
         for entry in pods:
-            self._index.add(with_namespace(entry[1], entry[0][0]), entry)
+            self._index.add(with_namespace(entry.labels, entry.namespace), entry)
 
     def select(self, selector: PodSelector) -> Iterator[Pods]:
-        return (pods for pods in self._index.select(selector.for_index) if self._may_cover(selector, pods[0][0]))
+        return (pods for pods in self._index.select(selector.for_index) if self._may_cover(selector, pods.namespace))
+
+    def matches(self, selector: PodSelector) -> bool:
+        return next(self.select(selector), None) is not None
 
     def _may_cover(self, selector: PodSelector, namespace: str) -> bool:
         """Of a namespace that is not in the input, only the name is known."""
@@ -44,9 +81,9 @@ class PodIndex:
         return selector.covers(namespace, self._namespaces)
 
     def hint(self, selector: PodSelector) -> str | None:
+        """What a selector that matches nothing probably meant."""
         if elsewhere := next(self._index.select(selector.labels), None):
-            namespace, kind, name = elsewhere[0]
-            return f"the pods of {kind}/{name} match, but they are in the namespace {namespace}"
+            return f"the pods of {elsewhere.owner_ref} match, but they are in the namespace {elsewhere.namespace}"
         for key, operator, values in selector.labels:
             known = [value for value in self._index.values_of(key) if value != VARIES]
             if operator == "In" and values and values[0] not in known and (match := nearest(values[0], known)):
@@ -54,31 +91,53 @@ class PodIndex:
         return None
 
 
-def unmatched(claims: Iterable[tuple[PodSelector, Finding]], index: PodIndex) -> Iterator[Finding]:
-    hints = 0
-    for selector, finding in claims:
-        if next(index.select(selector), None) is None:
-            hints += 1
-            yield finding._replace(hint=(index.hint(selector) if hints <= _MOST_HINTS else None) or finding.hint)
+def unmatched_among(
+    selections: Sequence[Selection], pods: Sequence[Pods], namespaces: Mapping[str, Labels]
+) -> list[Unmatched]:
+    """The selectors that none of these pods match."""
+    if not selections:
+        return []
+    index = PodIndex(pods, namespaces)
+    return [Unmatched(item.selector, _matches_nothing(item)) for item in selections if not index.matches(item.selector)]
 
 
-_MOST_HINTS = 100
+def _matches_nothing(selection: Selection) -> Finding:
+    selector, manifest, path = selection
+    if selector.labels == NOTHING:
+        return manifest.finding(MATCHES_NOTHING, path, "is missing, so it selects no pod", "add the pods' labels")
+    message = f"no pod in the input has {describe(selector.labels)}"
+    hint = (
+        f"compare it with the pods' labels; if they come from elsewhere, annotate `templater/ignore: {MATCHES_NOTHING}`"
+    )
+    return manifest.finding(MATCHES_NOTHING, path, message, hint).moved(manifest.supplier(path))
+
+
+def still_unmatched(candidates: Iterable[Unmatched], index: PodIndex) -> Iterator[Finding]:
+    """The findings of the selectors that no pod of the whole input matches either."""
+    lonely = (item for item in candidates if not index.matches(item.selector))
+    for count, (selector, finding) in enumerate(lonely):
+        hint = index.hint(selector) if count < _MOST_HINTS else None
+        yield finding._replace(hint=hint or finding.hint)
+
+
+def placed_budget(manifest: Manifest, budget: Budget) -> PlacedBudget:
+    hint = "write maxUnavailable: 1, or run more replicas than minAvailable"
+    return PlacedBudget(budget, manifest.finding(BLOCKS_DRAIN, ("spec", budget.field or "selector"), "", hint))
 
 
 def blocked_drains(
-    budgets: Sequence[Budget], index: PodIndex, autoscaled: Mapping[WorkloadKey, int]
+    budgets: Sequence[PlacedBudget], index: PodIndex, autoscaled: Mapping[WorkloadKey, int]
 ) -> Iterator[Finding]:
-    selected = [list(index.select(budget.selector)) for budget in budgets]
-    cover = Counter(pods[0] for group in selected for pods in group if pods[2])
-    for (_, field, amount, finding), group in zip(budgets, selected, strict=True):
-        total = sum([autoscaled.get(target, replicas) for target, _, replicas in group if replicas is not None])
+    """The budgets that allow no eviction, or share a pod. `autoscaled` has each autoscaler's minimum."""
+    selected = [list(index.select(item.budget.selector)) for item in budgets]
+    budgets_over = Counter(pods.owner for group in selected for pods in group if pods.replicas)
+    for (budget, finding), group in zip(budgets, selected, strict=True):
+        total = sum([autoscaled.get(pods.owner, pods.replicas) for pods in group if pods.replicas is not None])
         if not finding or not total:
             continue
-        allowed = scaled(amount, total, round_up=True)
-        if field and (total - allowed if field == "minAvailable" else allowed) <= 0:
-            yield finding._replace(
-                message=f"it lets none of its {counted(total, 'pod')} be evicted, so a node drain waits for ever"
-            )
-        elif shared := next((target for target, _, _ in group if cover[target] > 1), None):
-            message = f"another budget also covers {shared[1]}/{shared[2]}, and the server evicts no pod that has two"
+        if not budget.allowed_evictions(total):
+            message = f"it lets none of its {counted(total, 'pod')} be evicted, so a node drain waits for ever"
+            yield finding._replace(message=message)
+        elif shared := next((pods for pods in group if budgets_over[pods.owner] > 1), None):
+            message = f"another budget also covers {shared.owner_ref}, and the server evicts no pod that has two"
             yield finding._replace(message=message, hint="keep one budget for these pods")

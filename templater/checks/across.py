@@ -1,0 +1,62 @@
+"""The rules that look across all the releases of an environment."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from templater.checks.api.server import NO_SCHEMA
+from templater.checks.placement.selection import PodIndex, blocked_drains, still_unmatched
+from templater.checks.summary import CheckSummary, Definition
+from templater.findings import Finding, Subject, found
+from templater.kube.manifest import Identity
+from templater.kube.workloads import WorkloadKey
+
+DUPLICATE = "api/duplicate-object"
+
+
+def check_across(summaries: Sequence[CheckSummary], finishing: Collection[WorkloadKey] = ()) -> list[Finding]:
+    """The findings of each release, then those of all together. `finishing` has the rollouts known to finish."""
+    return [
+        *(finding for summary in summaries for finding in summary.findings),
+        *_duplicates(summaries),
+        *_selections(summaries),
+        *(finding for summary in summaries for key, finding in summary.deadlocks if key not in finishing),
+    ]
+
+
+def once_per_group(findings: Iterable[Finding]) -> list[Finding]:
+    """Keeps the first warning about each group that has no schema, and every other finding."""
+    kept: dict[object, Finding] = {}
+    for position, finding in enumerate(findings):
+        kept.setdefault(finding.message if finding.rule == NO_SCHEMA else position, finding)
+    return list(kept.values())
+
+
+def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
+    unmatched = [item for summary in summaries for item in summary.unmatched]
+    budgets = [budget for summary in summaries for budget in summary.budgets]
+    if not unmatched and not budgets:
+        return []
+    namespaces = {name: labels for summary in summaries for name, labels in summary.namespaces.items()}
+    autoscaled = {key: least for summary in summaries for key, least in summary.autoscaled.items()}
+    index = PodIndex((pods for summary in summaries for pods in summary.pods), namespaces)
+    return [*still_unmatched(unmatched, index), *blocked_drains(budgets, index, autoscaled)]
+
+
+def _duplicates(summaries: Sequence[CheckSummary]) -> Iterator[Finding]:
+    seen: dict[Identity, tuple[Definition, str]] = {}
+    for summary in summaries:
+        for definition in summary.definitions:
+            first, its_release = seen.setdefault(definition.identity, (definition, summary.release))
+            if first is not definition:
+                yield _duplicate(first, its_release, definition, summary.release)
+
+
+def _duplicate(first: Definition, first_release: str, second: Definition, second_release: str) -> Finding:
+    place = f" at {first.at}" if first.at.file else ""
+    message = f"the same object is already defined{place}"
+    if first_release != second_release:
+        message = f"the releases {first_release} and {second_release} both make this object, the first{place}"
+    _, kind, _, name = second.identity
+    subject = Subject(f"{kind}/{name}", second.namespace)
+    return found(
+        DUPLICATE, message, at=second.at, hint="rename one, or remove it", subject=subject, field="metadata.name"
+    )

@@ -1,0 +1,53 @@
+"""What the placement rules make of one workload."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from templater.checks.placement import pod_rules
+from templater.checks.placement.selection import Pods, Selection
+from templater.findings import Finding
+from templater.kube.affinity import RawTerm, pod_selector, pod_terms
+from templater.kube.selectors import Labels
+from templater.kube.workloads import Scale, Workload, WorkloadKey, own_scale, workload_key
+
+
+class WorkloadPlacement(NamedTuple):
+    """The findings that a workload earns alone, and what the rules about the whole input need of it."""
+
+    pods: Pods
+    findings: list[Finding]
+    deadlock: Finding | None
+    """Stands unless a plan shows that the rollout finishes."""
+    selections: list[Selection]
+
+
+def placement_of(
+    workload: Workload, autoscalers: Mapping[WorkloadKey, Scale], namespaces: Mapping[str, Labels]
+) -> WorkloadPlacement:
+    manifest = workload.manifest
+    key = workload_key(manifest)
+    replicas = (autoscalers.get(key) or own_scale(workload)).least
+    drains_keep_some = workload.kind.scales or manifest.kind == "Pod"
+    terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in _terms(workload)]
+    return WorkloadPlacement(
+        pods=Pods(key, workload.labels, replicas if drains_keep_some else None),
+        findings=[*pod_rules.outdated(workload, terms), *pod_rules.unsatisfiable(workload, terms, replicas)],
+        deadlock=pod_rules.rollout_deadlock(workload, terms, replicas, namespaces),
+        selections=list(_selections(workload, terms)),
+    )
+
+
+def _terms(workload: Workload) -> list[RawTerm]:
+    spreads = [
+        RawTerm("spread", None, spread, ("topologySpreadConstraints", index))
+        for index, spread in enumerate(workload.pod.get("topologySpreadConstraints", ()))
+    ]
+    return pod_terms(workload.pod) + spreads
+
+
+def _selections(workload: Workload, terms: list[pod_rules.Term]) -> Iterator[Selection]:
+    manifest = workload.manifest
+    for raw, selector in terms:
+        if "matchLabelKeys" in raw.term or "mismatchLabelKeys" in raw.term:
+            selector = pod_selector(raw.term, manifest.namespace, {})  # they tell apart pods that the input cannot
+        yield Selection(selector, manifest, (*workload.pod_path, *raw.path, "labelSelector"))

@@ -1,0 +1,111 @@
+"""Checks the objects of one release, and keeps the little that the rules about a whole environment need."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from templater.checks.api.server import Server, Verdict
+from templater.checks.placement.selection import (
+    PlacedBudget,
+    Pods,
+    Selection,
+    Unmatched,
+    placed_budget,
+    unmatched_among,
+)
+from templater.checks.placement.workload import placement_of
+from templater.findings import Finding, Ignores, failed, without_ignored
+from templater.kube.affinity import PodSelector
+from templater.kube.budgets import budget_of
+from templater.kube.crds import Crds, is_namespaced
+from templater.kube.manifest import Identity, Manifest
+from templater.kube.selectors import Labels, equalities
+from templater.kube.workloads import POD_KINDS, WorkloadKey, autoscalers, namespace_labels, pod_labels, workload_key
+from templater.origins import Origin
+
+
+class Definition(NamedTuple):
+    """An object's identity, and where it is written."""
+
+    identity: Identity
+    namespace: str
+    """As its findings name it, even if its kind has none."""
+    at: Origin
+
+
+class CheckSummary(NamedTuple):
+    """It holds no tree of origins but in `accepted`, as those are slow to send between processes."""
+
+    findings: list[Finding]
+    definitions: list[Definition]
+    pods: list[Pods]
+    unmatched: list[Unmatched]
+    budgets: list[PlacedBudget]
+    deadlocks: list[tuple[WorkloadKey, Finding]]
+    autoscaled: dict[WorkloadKey, int]
+    """The fewest replicas that each autoscaler allows."""
+    namespaces: dict[str, Labels]
+    accepted: list[Manifest]
+    """The objects that the server accepts, as it reads them."""
+    ignores: Ignores
+    release: str = ""
+
+    def as_background(self) -> "CheckSummary":
+        """The same objects for others to be checked against, with nothing to report of their own."""
+        budgets = [PlacedBudget(item.budget, finding=None) for item in self.budgets]
+        return self._replace(findings=[], unmatched=[], deadlocks=[], budgets=budgets)
+
+
+def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores: Ignores) -> CheckSummary:
+    """Applies every rule that needs no other release."""
+    verdicts = [server.judge(manifest, crds) for manifest in manifests]
+    readable = [verdict.read for verdict in verdicts if verdict.read]
+    scales = autoscalers(readable)
+    namespaces: dict[str, Labels] = {**namespace_labels(manifests)}
+    placements = [placement_of(verdict.workload, scales, namespaces) for verdict in verdicts if verdict.workload]
+    pods = [*(placement.pods for placement in placements), *_pods_of_invalid_workloads(manifests, verdicts)]
+    budgets = [(manifest, budget) for manifest in readable if (budget := budget_of(manifest))]
+    selections = [
+        *(selection for placement in placements for selection in placement.selections),
+        *_service_selections(readable),
+        *(Selection(budget.selector, manifest, ("spec", "selector")) for manifest, budget in budgets),
+    ]
+    return CheckSummary(
+        findings=[
+            *(finding for verdict in verdicts for finding in verdict.findings),
+            *(finding for placement in placements for finding in placement.findings),
+        ],
+        definitions=[_definition(manifest, crds) for manifest in manifests if manifest.name],
+        pods=pods,
+        unmatched=unmatched_among(selections, pods, namespaces),
+        budgets=[placed_budget(manifest, budget) for manifest, budget in budgets],
+        deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock],
+        autoscaled={key: scale.least for key, scale in scales.items()},
+        namespaces=namespaces,
+        accepted=[verdict.read for verdict in verdicts if verdict.read and not _is_refused(verdict, ignores)],
+        ignores=ignores,
+    )
+
+
+def _is_refused(verdict: Verdict, ignores: Ignores) -> bool:
+    return bool(verdict.findings) and failed(without_ignored(verdict.findings, ignores))
+
+
+def _definition(manifest: Manifest, crds: Crds) -> Definition:
+    namespace = manifest.namespace if is_namespaced(manifest, crds) else ""
+    return Definition((manifest.group, manifest.kind, namespace, manifest.name), manifest.namespace, manifest.at)
+
+
+def _pods_of_invalid_workloads(manifests: Sequence[Manifest], verdicts: Sequence[Verdict]) -> Iterator[Pods]:
+    """Selectors that match these are fine, so that one mistake gives one finding."""
+    for manifest, verdict in zip(manifests, verdicts, strict=True):
+        if not verdict.workload and (kind := POD_KINDS.get((manifest.group, manifest.kind))):
+            yield Pods(workload_key(manifest), pod_labels(manifest, kind), replicas=None)
+
+
+def _service_selections(readable: Sequence[Manifest]) -> Iterator[Selection]:
+    for manifest in readable:
+        if manifest.kind == "Service" and manifest.api_version == "v1":
+            spec = manifest.data.get("spec", {})
+            if spec.get("selector") and spec.get("type") != "ExternalName":
+                selector = PodSelector(equalities(spec["selector"]), (manifest.namespace,))
+                yield Selection(selector, manifest, ("spec", "selector"))

@@ -1,0 +1,16 @@
+"""Plain manifests as a source."""
+
+from collections.abc import Sequence
+
+from templater.kube.manifest import Manifest
+from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
+
+
+class GivenManifests(Source):
+    """Objects that are already made, such as the input of `check`. No value changes them."""
+
+    def __init__(self, manifests: Sequence[Manifest]) -> None:
+        self._manifests = manifests
+
+    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+        return list(self._manifests)

@@ -1,0 +1,69 @@
+"""What every source of objects offers. Nothing after rendering asks which kind of source it was."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from templater.kube.manifest import Manifest
+from templater.kube.schemas import KubeVersion
+from templater.origins import DEFAULT, Origin
+from templater.values.layers import Layer
+from templater.values.reads import Reads
+from templater.yamlio.nodes import Node
+
+if TYPE_CHECKING:
+    from templater.values.schema import ValuesSchema
+
+HookHandling = Literal["keep", "leave-out"]
+"""What becomes of the Helm hooks that are not meant to run on an install or an upgrade."""
+
+
+class ReleaseInfo(NamedTuple):
+    """What a chart is told of the release that it renders."""
+
+    name: str = "release-name"
+    namespace: str | None = None
+    environment: str | None = None
+    vars: Mapping[str, Node] = {}
+
+
+class Capabilities(NamedTuple):
+    """What a chart is told of the cluster."""
+
+    kube: KubeVersion
+    api_versions: Sequence[str] = ()
+
+
+class Values(NamedTuple):
+    """A release's values, as the user's layers and as their merge over the source's defaults."""
+
+    layers: Sequence[Layer]
+    merged: dict[str, Node]
+
+
+class Source(ABC):
+    """Has defaults, knows which keys it reads, and renders any number of releases, one at a time."""
+
+    defaults: Layer = Layer(Origin("", rank=DEFAULT), {})
+    defaults_text = ""
+    """The file behind `defaults`, whose comments explain the values."""
+    schema: "ValuesSchema | None" = None
+    """The schema that templater enforces on the merged values."""
+    hooks: HookHandling = "keep"
+    repeatable = True
+    """Whether the same input is sure to give the same objects."""
+
+    @property
+    def reads(self) -> Reads:
+        """The keys of the values that rendering may look at."""
+        return Reads()
+
+    @abstractmethod
+    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+        """The release's objects, in the order to install them."""
+
+    def editor_schema(self) -> Any:
+        """A JSON Schema of the values: the source's own, else one derived from its defaults."""
+        from templater.values.editor_schema import derive_schema
+
+        return self.schema.as_data() if self.schema else derive_schema(self.defaults.tree, self.defaults_text)
