@@ -17,6 +17,13 @@ _TYPES = {
     "array": "a list",
     "null": "null",
 }
+_FIXED_MESSAGES = {
+    "uniqueItems": "must not repeat an item",
+    "anyOf": "must fit one of the schema's alternatives",
+    "oneOf": "must fit exactly one of the schema's alternatives",
+    "falseSchema": "is not allowed",
+    "not": "is not allowed",
+}
 _LIMITS = {
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",
@@ -31,10 +38,15 @@ _LIMITS = {
 }
 
 
-def problems_of(errors: Iterable[Any], data: Any, describe_format: Callable[[str], tuple[str, str | None]]) -> Problems:
+DescribeFormat = Callable[[str], tuple[str, str | None]]
+"""From a format's name to the message and hint for a value that is not in it."""
+
+
+def problems_of(errors: Iterable[Any], data: Any, describe_format: DescribeFormat) -> Problems:
     """The rules are `unknown-field`, `type`, `required` and `invalid`."""
     for error in errors:
-        path, kind = _path(data, error.instance_path), error.kind
+        path = _path(data, error.instance_path)
+        kind = error.kind
         if kind.name in ("additionalProperties", "unevaluatedProperties"):
             yield from (Problem("unknown-field", (*path, key), "unknown field", key=True) for key in kind.unexpected)
         elif kind.name == "required":
@@ -73,23 +85,23 @@ def _wrong_type(path: Path, value: Any, types: list[str]) -> Problem:
     return Problem("type", path, f"must be {wanted}, not {kind_of(value)}", hint)
 
 
-def _describe(kind: Any, describe_format: Callable[[str], tuple[str, str | None]]) -> tuple[str, str | None]:
-    name = kind.name
-    if name in _LIMITS:
-        empty = name in ("minLength", "minItems", "minProperties") and kind.limit == 1
-        return "must not be empty" if empty else _LIMITS[name].format(kind.limit), None
-    if name == "enum":
-        return f"must be one of {listed([str(option) for option in kind.options if option != ''], 20)}", None
-    if name == "format":
-        return describe_format(kind.format)
-    if name == "pattern":
-        return f"must match {kind.pattern}", None
-    if name == "const":
-        return f"must be {kind.expected_value}", None
-    if name == "multipleOf":
-        return f"must be a multiple of {kind.multiple_of}", None
-    if name == "uniqueItems":
-        return "must not repeat an item", None
-    if name in ("anyOf", "oneOf"):
-        return f"must fit {'one' if name == 'anyOf' else 'exactly one'} of the schema's alternatives", None
-    return "is not allowed" if name in ("falseSchema", "not") else f"breaks the schema's `{name}` rule", None
+def _describe(kind: Any, describe_format: DescribeFormat) -> tuple[str, str | None]:
+    return describe_format(kind.format) if kind.name == "format" else (_message(kind), None)
+
+
+def _message(kind: Any) -> str:
+    match kind.name:
+        case "minLength" | "minItems" | "minProperties" if kind.limit == 1:
+            return "must not be empty"
+        case name if name in _LIMITS:
+            return _LIMITS[name].format(kind.limit)
+        case "enum":
+            return f"must be one of {listed([str(option) for option in kind.options if option != ''], 20)}"
+        case "pattern":
+            return f"must match {kind.pattern}"
+        case "const":
+            return f"must be {kind.expected_value}"
+        case "multipleOf":
+            return f"must be a multiple of {kind.multiple_of}"
+        case name:
+            return _FIXED_MESSAGES.get(name, f"breaks the schema's `{name}` rule")

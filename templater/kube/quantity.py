@@ -26,6 +26,7 @@ def parse_quantity(value: str | float) -> int | None:
 
 
 def percentage(value: object) -> int | None:
+    """The number in a string such as `25%`. None for anything else."""
     return int(value[:-1]) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,18}%", value) else None
 
 

@@ -17,6 +17,7 @@ class HostPort(NamedTuple):
 
 
 def amounts(quantities: Data) -> dict[str, int]:
+    """Each quantity in billionths. One that cannot be read is 0."""
     return {name: parse_quantity(value) or 0 for name, value in quantities.items()}
 
 
@@ -45,6 +46,7 @@ def pod_requests(pod: Data) -> dict[str, int]:
 
 
 def host_ports(pod: Data) -> tuple[HostPort, ...]:
+    """The node's ports that the pod holds while it runs."""
     field = "containerPort" if pod.get("hostNetwork") else "hostPort"
     return tuple(
         HostPort(port[field], port.get("protocol") or "TCP", port.get("hostIP") or "0.0.0.0")
@@ -55,6 +57,7 @@ def host_ports(pod: Data) -> tuple[HostPort, ...]:
 
 
 def show_amount(resource: str, amount: int) -> str:
+    """An amount in billionths as a quantity, rounded for reading."""
     if resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-"):
         return f"{amount / UNIT / 2**30:.3g}Gi" if amount >= UNIT * 2**30 else f"{amount / UNIT / 2**20:.4g}Mi"
     return f"{amount // UNIT}" if amount % UNIT == 0 else f"{amount * 1000 // UNIT}m"

@@ -19,4 +19,6 @@ def rolling_bounds(spec: Data, replicas: int) -> Bounds | None:
     rolling = strategy.get("rollingUpdate", {})
     surge = scaled(rolling.get("maxSurge", "25%"), replicas, round_up=True)
     unavailable = scaled(rolling.get("maxUnavailable", "25%"), replicas, round_up=False)
-    return Bounds(surge, min(unavailable if surge or unavailable else 1, replicas))
+    if not surge and not unavailable:
+        unavailable = 1  # both were rounded to 0, and the controller must be able to move
+    return Bounds(surge=surge, unavailable=min(unavailable, replicas))

@@ -20,10 +20,12 @@ NODE_NAME = "\0name"
 
 
 def equalities(labels: Labels) -> Selector:
+    """The selector for `matchLabels` or a `nodeSelector`."""
     return tuple([(key, "In", (value,)) for key, value in labels.items()])
 
 
 def expressions(items: Iterable[Data]) -> Selector:
+    """The selector for `matchExpressions`."""
     return tuple([(item["key"], item["operator"], tuple(item.get("values", ()))) for item in items])
 
 
@@ -131,4 +133,5 @@ class LabelIndex(Generic[T]):
         return (item for entries in best for labels, item in entries if matches(selector, labels))
 
     def values_of(self, key: str) -> list[str]:
+        """The values that the first 200 items with this label give it, for hints."""
         return list({labels[key]: None for labels, _ in self._by_label.get((key, None), ())[:200]})

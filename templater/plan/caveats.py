@@ -22,15 +22,19 @@ def _claims_volumes(workload: Workload) -> bool:
     return claims or bool(workload.owner_spec.get("volumeClaimTemplates"))
 
 
+def _has_runtime_class(workload: Workload) -> bool:
+    return bool(workload.pod.get("runtimeClassName"))
+
+
+def _has_other_scheduler(workload: Workload) -> bool:
+    return workload.pod.get("schedulerName", "") not in ("", "default-scheduler")
+
+
 _OF_WORKLOADS: dict[str, Callable[[Workload], object]] = {
     "volumes are not modelled, and a volume can tie a pod to a zone or node": _claims_volumes,
     "resource claims are not modelled": lambda workload: workload.pod.get("resourceClaims"),
-    "a RuntimeClass's overhead and node selector are not modelled": lambda workload: workload.pod.get(
-        "runtimeClassName"
-    ),
-    "other schedulers are planned as if they were the default one": lambda workload: (
-        workload.pod.get("schedulerName", "") not in ("", "default-scheduler")
-    ),
+    "a RuntimeClass's overhead and node selector are not modelled": _has_runtime_class,
+    "other schedulers are planned as if they were the default one": _has_other_scheduler,
 }
 _OF_KINDS = {
     "CronJob": "CronJobs are not planned",
@@ -43,6 +47,7 @@ _OF_KINDS = {
 def caveats(
     manifests: Sequence[Manifest], controllers: Sequence[Controller], nodes: Sequence[ClusterNode], trouble: bool
 ) -> Iterator[str]:
+    """One note for each, with the objects that it concerns. Some matter only if the plan is in `trouble`."""
     workloads = [controller.workload for controller in controllers]
     affected = {note: [item.manifest.ref for item in workloads if test(item)] for note, test in _OF_WORKLOADS.items()}
     affected |= {note: [item.ref for item in manifests if item.kind == kind] for kind, note in _OF_KINDS.items()}

@@ -20,7 +20,9 @@ class Controller:
     replaces_lost_pods = True
 
     def __init__(self, state: State, workload: Workload, scale: Scale) -> None:
-        self.state, self.workload, self.scale = state, workload, scale
+        self.state = state
+        self.workload = workload
+        self.scale = scale
         self.wanted = max(0, scale.least)
         self.placed: dict[int, Placed] = {}
         """By ordinal."""
@@ -36,6 +38,7 @@ class Controller:
         return {}
 
     def scheduler(self, ordinal: int = 0, revision: str = "planned") -> Scheduler:
+        """What places the pod of this ordinal. Pods with the same labels share one."""
         own = self._own_labels(ordinal)
         key = (revision, self.state.lost, *own.values())
         if key not in self._schedulers:
@@ -57,6 +60,7 @@ class Controller:
         return True
 
     def missing(self) -> int:
+        """The lowest ordinal that has no pod. There must be one."""
         return next(ordinal for ordinal in range(self.wanted) if ordinal not in self.placed)
 
     def fill(self, homes: Counter[int] | None = None) -> int:
@@ -79,10 +83,12 @@ class Controller:
         return self.scheduler(self.missing())
 
     def reason(self) -> Reason:
+        """Why its pending pods fit nowhere."""
         return explain(self.next_scheduler().rules, self.state.nodes.all)
 
     @contextmanager
     def what_if(self) -> Iterator[None]:
+        """Whatever is placed or wanted inside is undone afterwards."""
         wanted, placed = self.wanted, dict(self.placed)
         with self.state.what_if():
             yield
@@ -143,6 +149,7 @@ class Waiting:
             self._hopes[controller] = rules, rules.hope()
 
     def retry(self, all_of_them: bool) -> None:
+        """Fills the waiting workloads until none moves. `all_of_them` is for when room was freed."""
         moved = True
         while moved:
             moved = False

@@ -3,31 +3,46 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from templater.kube.affinity import PodSelector, node_requirements, pod_selector, pod_terms
+from templater.kube.affinity import HARD_SPREAD, PodSelector, node_requirements, pod_selector, pod_terms
 from templater.kube.manifest import Data
 from templater.kube.resources import host_ports, pod_requests
 from templater.kube.selectors import NODE_NAME, NOTHING, Labels, describe
+from templater.kube.taints import NO_EXECUTE, NO_SCHEDULE, PREFER_NO_SCHEDULE
 from templater.plan.nodes import CORDON, NodeSet, Taint
 from templater.plan.state import Pod, State, Tally
 
-_UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", "NoSchedule")
+_UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", NO_SCHEDULE)
 
 
 def _tolerate(effect: str, *conditions: str) -> list[Data]:
     return [{"key": f"node.kubernetes.io/{name}", "operator": "Exists", "effect": effect} for name in conditions]
 
 
-_EVERY_PODS_TOLERATIONS = _tolerate("NoExecute", "not-ready", "unreachable")
-_DAEMON_TOLERATIONS = _tolerate("NoSchedule", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
+_EVERY_PODS_TOLERATIONS = _tolerate(NO_EXECUTE, "not-ready", "unreachable")
+_DAEMON_TOLERATIONS = _tolerate(NO_SCHEDULE, "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
+
+
+def _tolerations(spec: Data, *, daemon: bool) -> list[Data]:
+    """The pod's own, and those that the cluster adds."""
+    tolerations = [*spec.get("tolerations", ()), *_EVERY_PODS_TOLERATIONS]
+    if daemon:
+        tolerations += _DAEMON_TOLERATIONS
+        if spec.get("hostNetwork"):
+            tolerations += _tolerate(NO_SCHEDULE, "network-unavailable")
+    return tolerations
 
 
 class Filter(NamedTuple):
+    """The nodes that a rule allows. `rule` says what the others do, as in "3 are cordoned"."""
+
     allowed: NodeSet
     rule: str
     fix: str
 
 
 class Spread(NamedTuple):
+    """A topology spread constraint, with the running count of the pods that it selects."""
+
     tally: Tally
     max_skew: int
     counts_itself: bool
@@ -40,22 +55,27 @@ def new_pod(state: State, owner: str, namespace: str, labels: Labels, spec: Data
     pod = Pod(owner, namespace, labels, pod_requests(spec), host_ports(spec))
     state.introduce(pod)
     for section, weight, term, _ in pod_terms(spec):
-        # A required affinity draws the pods that it selects, with the scheduler's default weight of 1.
-        pull = weight or 1 if section == "podAffinity" else weight and -weight
-        state.impose(pod, pod_selector(term, namespace, labels), term["topologyKey"], pull)
+        state.impose(pod, pod_selector(term, namespace, labels), term["topologyKey"], _pull(section, weight))
     return pod
+
+
+def _pull(section: str, weight: int | None) -> int | None:
+    """How strongly a term draws the pods that it selects. None bars them."""
+    if section == "podAffinity":
+        return weight or 1  # a required affinity has the scheduler's default weight
+    return None if weight is None else -weight
 
 
 class Rules:
     """The hard rules of one pod."""
 
     def __init__(self, state: State, pod: Pod, spec: Data, *, daemon: bool = False) -> None:
-        self.state, self.pod, self.spec, self._daemon = state, pod, spec, daemon
+        self.state = state
+        self.pod = pod
+        self.spec = spec
+        self.tolerations = _tolerations(spec, daemon=daemon)
+        self._daemon = daemon
         nodes = state.nodes
-        self.tolerations = [*spec.get("tolerations", ()), *_EVERY_PODS_TOLERATIONS]
-        if daemon:
-            self.tolerations += _DAEMON_TOLERATIONS
-            self.tolerations += _tolerate("NoSchedule", "network-unavailable") if spec.get("hostNetwork") else []
         self._wanted = node_requirements(spec)
         self._selected = 0
         for selector in self._wanted:
@@ -63,29 +83,31 @@ class Rules:
         self._repelling = {
             taint: where
             for taint, where in nodes.tainted.items()
-            if taint.effect != "PreferNoSchedule" and not taint.tolerated_by(self.tolerations)
+            if taint.effect != PREFER_NO_SCHEDULE and not taint.tolerated_by(self.tolerations)
         }
         self.fixed = list(self._fixed_filters())
         """The filters whose verdict does not depend on other pods."""
         self.possible = nodes.all
+        """The nodes that pass those."""
         for item in self.fixed:
             self.possible &= item.allowed
 
-        terms = [
-            (raw.section, self.selector(raw.term), raw.term["topologyKey"])
-            for raw in pod_terms(spec)
-            if raw.weight is None
-        ]
-        near = tuple(selector for section, selector, _ in terms if section == "podAffinity")
+        near = self._required_terms("podAffinity")
+        apart = self._required_terms("podAntiAffinity")
         # Every required affinity term must match the same pod.
-        self._near = [
-            (s, state.counting(near, key, nodes.all)) for section, s, key in terms if section == "podAffinity"
+        together = tuple(selector for selector, _ in near)
+        self._near = [(selector, state.counting(together, key, nodes.all)) for selector, key in near]
+        self._may_be_first = all(state.selects(selector, pod) for selector in together)
+        self._apart = [(selector, state.counting((selector,), key, nodes.all)) for selector, key in apart]
+        self._spreads = self.spreads(HARD_SPREAD)
+
+    def _required_terms(self, section: str) -> list[tuple[PodSelector, str]]:
+        """The selector and topology key of each."""
+        return [
+            (self.selector(raw.term), raw.term["topologyKey"])
+            for raw in pod_terms(self.spec)
+            if raw.section == section and raw.weight is None
         ]
-        self._may_be_first = all(state.selects(selector, pod) for selector in near)
-        self._apart = [
-            (s, state.counting((s,), key, nodes.all)) for section, s, key in terms if section != "podAffinity"
-        ]
-        self._spreads = self.spreads("DoNotSchedule")
 
     def selector(self, term: Data) -> PodSelector:
         return pod_selector(term, self.pod.namespace, self.pod.labels)
@@ -97,10 +119,9 @@ class Rules:
         if self.spec.get("schedulingGates"):
             yield Filter(0, "are closed by its schedulingGates", "remove the gates")
         if name:
-            yield Filter(
-                nodes.matching(((NODE_NAME, "In", (name,)),)), f"are not its nodeName {name}", "remove nodeName"
-            )
-        elif nodes.cordoned and not Taint(CORDON, "", "NoSchedule").tolerated_by(self.tolerations):
+            named = nodes.matching(((NODE_NAME, "In", (name,)),))
+            yield Filter(named, f"are not its nodeName {name}", "remove nodeName")
+        elif nodes.cordoned and not Taint(CORDON, "", NO_SCHEDULE).tolerated_by(self.tolerations):
             yield Filter(~nodes.cordoned, "are cordoned", "uncordon a node")
         if self._selected != nodes.all:
             wanted = " or ".join(map(describe, self._wanted))
@@ -110,33 +131,41 @@ class Rules:
                 "label nodes to match, or relax the rule",
             )
         for taint, where in self._repelling.items():
-            if not name or self._daemon or taint.effect == "NoExecute":
+            if not name or self._daemon or taint.effect == NO_EXECUTE:
                 yield Filter(~where, f"have the taint {taint}", f"tolerate {taint.key}")
 
     def spreads(self, action: str, constraints: Sequence[Data] | None = None) -> list[Spread]:
-        nodes = self.state.nodes
+        """The pod's constraints whose `whenUnsatisfiable` is `action`, or `constraints` in their place."""
         own = [item for item in self.spec.get("topologySpreadConstraints", ()) if item["whenUnsatisfiable"] == action]
-        keyed = nodes.all
+        keyed = self.state.nodes.all
         for item in own:
-            keyed &= nodes.having(item["topologyKey"])
-        found = []
-        for item in constraints or own:
-            honours_affinity = item.get("nodeAffinityPolicy", "Honor") == "Honor"
-            among = keyed & self._selected if honours_affinity else keyed
-            if item.get("nodeTaintsPolicy") == "Honor":
-                among &= nodes.all if _UNREACHABLE.tolerated_by(self.tolerations) else ~self.state.lost
-                for where in self._repelling.values():
-                    among &= ~where
-            selector, key = self.selector(item), item["topologyKey"]
-            # The scheduler counts no pods for an empty selector. A daemon pod is tied to its node, its only domain.
-            counts_none = not selector.labels or (self._daemon and honours_affinity)
-            counted = selector._replace(labels=NOTHING) if counts_none else selector
-            tally = self.state.counting((counted,), key, among)
-            itself = self.state.selects(selector, self.pod)
-            found.append(
-                Spread(tally, item["maxSkew"], itself, nodes.count_domains(key, among), item.get("minDomains", 1))
-            )
-        return found
+            keyed &= self.state.nodes.having(item["topologyKey"])
+        return [self._spread(item, keyed) for item in constraints or own]
+
+    def _spread(self, constraint: Data, keyed: NodeSet) -> Spread:
+        honours_affinity = constraint.get("nodeAffinityPolicy", "Honor") == "Honor"
+        among = keyed & self._selected if honours_affinity else keyed
+        if constraint.get("nodeTaintsPolicy") == "Honor":
+            among &= self._tolerated_nodes()
+        selector = self.selector(constraint)
+        key = constraint["topologyKey"]
+        # The scheduler counts no pods for an empty selector. A daemon pod is tied to its node, its only domain.
+        counts_none = not selector.labels or (self._daemon and honours_affinity)
+        counted = selector._replace(labels=NOTHING) if counts_none else selector
+        return Spread(
+            tally=self.state.counting((counted,), key, among),
+            max_skew=constraint["maxSkew"],
+            counts_itself=self.state.selects(selector, self.pod),
+            domains=self.state.nodes.count_domains(key, among),
+            min_domains=constraint.get("minDomains", 1),
+        )
+
+    def _tolerated_nodes(self) -> NodeSet:
+        """A lost node is tainted as unreachable."""
+        nodes = self.state.nodes.all if _UNREACHABLE.tolerated_by(self.tolerations) else ~self.state.lost
+        for where in self._repelling.values():
+            nodes &= ~where
+        return nodes
 
     def among_pods(self) -> Iterator[tuple[NodeSet, str, PodSelector | None, Tally]]:
         """The nodes that each rule about other pods allows now. A pod with a nodeName never meets the scheduler."""

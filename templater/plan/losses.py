@@ -14,6 +14,7 @@ from templater.wording import suggest
 
 
 def losses(state: State, controllers: Sequence[Controller], lose: str) -> Iterator[Loss]:
+    """The loss of each domain of the node label `lose`, or of one if it is `key=value`."""
     key, equals, value = lose.partition("=")
     domains = state.nodes.domains(key)
     if not domains:
@@ -23,10 +24,11 @@ def losses(state: State, controllers: Sequence[Controller], lose: str) -> Iterat
     if equals and value not in domains:
         raise TemplaterError(f"no node has {lose}", Origin("--lose"), suggest(value, domains))
     owners = {pod: index for index, controller in enumerate(controllers) for pod, _ in controller.placed.values()}
-    for name in [value] if equals else sorted(domains):
+    names = [value] if equals else sorted(domains)
+    for name in names:
         hit = {owners[pod] for node in members(domains[name]) for pod in state.running[node] if pod in owners}
         damage = _lose(state, [controllers[index] for index in sorted(hit)], domains[name])
-        yield Loss(f"{key}={name}", domains[name].bit_count(), damage)
+        yield Loss(domain=f"{key}={name}", nodes=domains[name].bit_count(), damage=damage)
 
 
 def _lose(state: State, controllers: Sequence[Controller], lost: NodeSet) -> list[Damage]:
@@ -56,12 +58,14 @@ def _lose(state: State, controllers: Sequence[Controller], lost: NodeSet) -> lis
 
 
 def _damage(controller: Controller, before: int, survive: int) -> Damage:
-    again = min(len(controller.placed), before) - survive
-    reason = None
-    if down := before - survive - again:
-        reason = (
-            controller.reason()
-            if controller.replaces_lost_pods
-            else Reason("its pods are not placed again elsewhere", "")
-        )
-    return Damage(controller.workload.manifest, survive, again, down, reason)
+    placed_again = min(len(controller.placed), before) - survive
+    down = before - survive - placed_again
+    if not down:
+        reason = None
+    elif controller.replaces_lost_pods:
+        reason = controller.reason()
+    else:
+        reason = Reason(why="its pods are not placed again elsewhere", fix="")
+    return Damage(
+        manifest=controller.workload.manifest, survive=survive, placed_again=placed_again, down=down, reason=reason
+    )

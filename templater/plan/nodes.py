@@ -10,13 +10,14 @@ from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
 from templater.kube.resources import amounts
 from templater.kube.selectors import NODE_NAME, Selector, matches
+from templater.kube.taints import EFFECTS
 from templater.yamlio.shape import ConfigField
 
 NodeSet = int
 
 CORDON = "node.kubernetes.io/unschedulable"
 _USUAL_ROOM = {"pods": "110"}
-_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+_QUANTITY_HINT = "write it like 4, 3500m or 16Gi"
 
 
 class Taint(NamedTuple):
@@ -45,6 +46,7 @@ class ClusterNode(NamedTuple):
 
 
 def members(nodes: NodeSet) -> Iterator[int]:
+    """The index of each node of a set, lowest first."""
     while nodes:
         lowest = nodes & -nodes
         yield lowest.bit_length() - 1
@@ -52,6 +54,8 @@ def members(nodes: NodeSet) -> Iterator[int]:
 
 
 class Nodes:
+    """A cluster's nodes, with remembered answers about their labels."""
+
     def __init__(self, nodes: Sequence[ClusterNode]) -> None:
         self.list = nodes
         self.all: NodeSet = (1 << len(nodes)) - 1
@@ -101,6 +105,7 @@ class Nodes:
 
 
 def node_of(manifest: Manifest) -> ClusterNode:
+    """A Node object, as `kubectl get nodes` gives it."""
     spec, status = manifest.data.get("spec", {}), manifest.data.get("status", {})
     field = "allocatable" if "allocatable" in status else "capacity"
     if field not in status:
@@ -108,50 +113,60 @@ def node_of(manifest: Manifest) -> ClusterNode:
     for name, value in status[field].items():
         if parse_quantity(value) is None:
             raise TemplaterError(f"{name} is not a quantity", manifest.origin(("status", field, name)), _QUANTITY_HINT)
-    taints = tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in spec.get("taints", ()))
-    labels = manifest.metadata.get("labels", {})
     return ClusterNode(
-        manifest.name, labels, amounts(_USUAL_ROOM | status[field]), taints, spec.get("unschedulable", False)
+        name=manifest.name,
+        labels=manifest.metadata.get("labels", {}),
+        allocatable=amounts(_USUAL_ROOM | status[field]),
+        taints=tuple(Taint(taint["key"], taint.get("value", ""), taint["effect"]) for taint in spec.get("taints", ())),
+        cordoned=spec.get("unschedulable", False),
     )
-
-
-_QUANTITY_HINT = "write it like 4, 3500m or 16Gi"
 
 
 def sketched_nodes(sketch: ConfigField) -> list[ClusterNode]:
     """The nodes of `pools: […]`. Each pool is dealt over its zones in turn."""
     nodes: list[ClusterNode] = []
     for number, pool in enumerate(sketch.only("pools")["pools"].required().items(), 1):
-        pool.only("name", "count", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
-        sizes = {
-            "cpu": pool["cpu"].required(),
-            "memory": pool["memory"].required(),
-            **dict(pool["resources"].entries()),
-        }
-        sizes |= {"pods": pool["pods"]} if pool["pods"] else {}
-        for size in sizes.values():
-            if (parse_quantity(size.text()) or 0) <= 0:
-                raise size.error("must be a quantity above 0", _QUANTITY_HINT)
-        allocatable = amounts(_USUAL_ROOM | {name: size.text() for name, size in sizes.items()})
-        taints = tuple(map(_taint, pool["taints"].items()))
-        zones, labels = pool["zones"].texts(), {"kubernetes.io/os": "linux", **pool["labels"].text_map()}
-        prefix = pool["name"].text(f"pool{number}")
-        if any(node.name == f"{prefix}-1" for node in nodes):
-            raise pool["name"].error("is used by an earlier pool", "give each pool its own name")
-        for index in range(pool["count"].integer(0, limits.PLANNED_NODES - len(nodes))):
-            name = f"{prefix}-{index + 1}"
-            own = {HOSTNAME: name} | ({ZONE: zones[index % len(zones)]} if zones else {})
-            nodes.append(ClusterNode(name, {str(k): str(v) for k, v in (labels | own).items()}, allocatable, taints))
+        nodes += _pool_nodes(pool, default_name=f"pool{number}", earlier=nodes)
     return nodes
+
+
+def _pool_nodes(pool: ConfigField, default_name: str, earlier: Sequence[ClusterNode]) -> list[ClusterNode]:
+    pool.only("name", "count", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
+    allocatable = _allocatable(pool)
+    taints = tuple(map(_taint, pool["taints"].items()))
+    zones = pool["zones"].texts()
+    shared_labels = {"kubernetes.io/os": "linux", **pool["labels"].text_map()}
+    prefix = pool["name"].text(default_name)
+    if any(node.name == f"{prefix}-1" for node in earlier):
+        raise pool["name"].error("is used by an earlier pool", "give each pool its own name")
+    nodes = []
+    for index in range(pool["count"].integer(0, limits.PLANNED_NODES - len(earlier))):
+        name = f"{prefix}-{index + 1}"
+        labels = shared_labels | {HOSTNAME: name}
+        if zones:
+            labels[ZONE] = zones[index % len(zones)]
+        plain_labels = {str(key): str(value) for key, value in labels.items()}
+        nodes.append(ClusterNode(name=name, labels=plain_labels, allocatable=allocatable, taints=taints))
+    return nodes
+
+
+def _allocatable(pool: ConfigField) -> dict[str, int]:
+    sizes = {"cpu": pool["cpu"].required(), "memory": pool["memory"].required(), **dict(pool["resources"].entries())}
+    if pool["pods"]:
+        sizes["pods"] = pool["pods"]
+    for size in sizes.values():
+        if (parse_quantity(size.text()) or 0) <= 0:
+            raise size.error("must be a quantity above 0", _QUANTITY_HINT)
+    return amounts(_USUAL_ROOM | {name: size.text() for name, size in sizes.items()})
 
 
 def _taint(field: ConfigField) -> Taint:
     """A map, or `key=value:Effect` as kubectl takes it."""
     if not isinstance(field.node, str):
         field.only("key", "value", "effect")
-        return Taint(str(field["key"].text()), str(field["value"].text("")), field["effect"].choice(_EFFECTS))
+        return Taint(str(field["key"].text()), str(field["value"].text("")), field["effect"].choice(EFFECTS))
     pair, _, effect = field.node.rpartition(":")
     key, _, value = pair.partition("=")
-    if not key or effect not in _EFFECTS:
+    if not key or effect not in EFFECTS:
         raise field.error("is not a taint", "write key=value:NoSchedule, or {key: …, value: …, effect: NoSchedule}")
     return Taint(key, value, effect)

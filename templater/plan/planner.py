@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from templater import limits
 from templater.errors import TemplaterError
@@ -15,6 +15,7 @@ from templater.plan.controllers import Controller, Waiting, controller_of
 from templater.plan.filters import new_pod
 from templater.plan.losses import losses
 from templater.plan.nodes import ClusterNode, Nodes
+from templater.plan.reasons import Reason
 from templater.plan.result import Outcome, Plan
 from templater.plan.state import State
 from templater.wording import listed
@@ -22,51 +23,72 @@ from templater.yamlio.nodes import dig
 
 
 class Cluster(NamedTuple):
+    """What a plan starts from."""
+
     nodes: list[ClusterNode]
     objects: list[Manifest]
     """The Pods and Namespaces that are already there."""
 
 
 def plan(manifests: Sequence[Manifest], cluster: Cluster, lose: str | None = None) -> Plan:
-    """The objects must be as the API server reads them."""
-    state = State(Nodes(cluster.nodes), namespace_labels([*cluster.objects, *manifests]))
-    controllers = _controllers(state, manifests)
-    strays = _start_running_pods(state, controllers, [*cluster.objects, *manifests])
+    """Where the pods land, and what losing each domain of the label `lose` does.
+
+    The objects must be as the API server reads them.
+    """
+    everything = [*cluster.objects, *manifests]
+    state = State(Nodes(cluster.nodes), namespace_labels(everything))
+    by_key = _controllers(state, manifests)
+    strays = _start_running_pods(state, by_key, everything)
+    controllers = list(by_key.values())
+    _place_all(state, controllers)
+
+    outcomes = [_outcome(controller) for controller in controllers]
+    placements = _placements(state, controllers)
+    planned = Counter(node for _, node in placements)
+    warnings = list(_warnings(controllers, strays))
+    in_trouble = any(outcome.in_trouble for outcome in outcomes)
+    return Plan(
+        nodes=cluster.nodes,
+        outcomes=outcomes,
+        placements=[(manifest, cluster.nodes[node].name) for manifest, node in placements],
+        others=[running.total() - planned[node] for node, running in enumerate(state.running)],
+        free=state.free,
+        losses=list(losses(state, controllers, lose)) if lose else [],
+        warnings=warnings,
+        notes=list(caveats(manifests, controllers, cluster.nodes, trouble=in_trouble)),
+    )
+
+
+def _place_all(state: State, controllers: Sequence[Controller]) -> None:
+    """Each workload in turn replaces its old pods, and then those that were left pending try again."""
     waiting = Waiting()
-    for controller in controllers.values():
+    for controller in controllers:
         for pod, node in controller.old:
             state.stop(pod, node)
         controller.fill(Counter(node for _, node in controller.old))
         waiting.retry(all_of_them=bool(controller.old))
         waiting.add(controller)
-    ordered = list(controllers.values())
-    outcomes = [_outcome(controller) for controller in ordered]
-    owners = {pod: controller.workload.manifest for controller in ordered for pod, _ in controller.placed.values()}
-    placements = [(owners[pod], node) for pod, node, _ in state.journal if pod in owners]
-    planned = Counter(node for _, node in placements)
-    warnings = [warning for controller in ordered for warning in _scale_up(controller)]
+
+
+def _placements(state: State, controllers: Sequence[Controller]) -> list[tuple[Manifest, int]]:
+    """Each planned pod's workload and node, in the order that they were placed."""
+    owners = {pod: controller.workload.manifest for controller in controllers for pod, _ in controller.placed.values()}
+    return [(owners[pod], node) for pod, node, _ in state.journal if pod in owners]
+
+
+def _warnings(controllers: Sequence[Controller], strays: list[str]) -> Iterator[str]:
+    for controller in controllers:
+        yield from _scale_up(controller)
     if strays:
-        warnings.append(f"these pods are on nodes that are not in the list, and are left out: {listed(strays)}")
-    return Plan(
-        cluster.nodes,
-        outcomes,
-        [(manifest, cluster.nodes[node].name) for manifest, node in placements],
-        [running.total() - planned[node] for node, running in enumerate(state.running)],
-        state.free,
-        list(losses(state, ordered, lose)) if lose else [],
-        warnings,
-        list(caveats(manifests, ordered, cluster.nodes, any(outcome.in_trouble for outcome in outcomes))),
-    )
+        yield f"these pods are on nodes that are not in the list, and are left out: {listed(strays)}"
 
 
 def _owners(manifest: Manifest) -> Iterator[WorkloadKey]:
     """The workloads that a pod or ReplicaSet may belong to. A Deployment names its ReplicaSets `<name>-<hash>`."""
     for reference in manifest.metadata.get("ownerReferences", ()):
         if reference["kind"] == "ReplicaSet":
-            yield from (
-                (manifest.namespace, kind, reference["name"].rpartition("-")[0])
-                for kind in ("Deployment", "Rollout", "Stack")
-            )
+            for kind in ("Deployment", "Rollout", "Stack"):
+                yield manifest.namespace, kind, reference["name"].rpartition("-")[0]
         yield manifest.namespace, reference["kind"], reference["name"]
 
 
@@ -88,20 +110,25 @@ def _key(workload: Workload) -> WorkloadKey:
 
 
 def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[WorkloadKey, Controller]:
-    workloads: dict[WorkloadKey, Workload] = {}
-    for workload in filter(None, map(workload_of, manifests)):
-        if workload.manifest.kind != "CronJob" and not _is_over(workload.manifest):
-            workloads[_key(workload)] = workload
-    scales, found, total = autoscalers(manifests), {}, 0
+    """One for each workload that runs pods now, and that no other in the input owns."""
+    workloads = {
+        _key(workload): workload
+        for workload in map(workload_of, manifests)
+        if workload and workload.manifest.kind != "CronJob" and not _is_over(workload.manifest)
+    }
+    scales = autoscalers(manifests)
+    controllers = {}
+    pods = 0
     for key, workload in workloads.items():
-        if not any(owner in workloads and owner != key for owner in _owners(workload.manifest)):
-            found[key] = controller_of(
-                state, workload, (workload.kind.scales and scales.get(key)) or own_scale(workload)
-            )
-            if (total := total + found[key].wanted) > limits.PLANNED_PODS:
-                message = f"the input asks for more than the limit of {limits.PLANNED_PODS:,} pods"
-                raise TemplaterError(message, workload.manifest.origin(workload.kind.replicas_path), "check this count")
-    return found
+        if any(owner in workloads and owner != key for owner in _owners(workload.manifest)):
+            continue
+        autoscaled = workload.kind.scales and key in scales
+        controllers[key] = controller_of(state, workload, scales[key] if autoscaled else own_scale(workload))
+        pods += controllers[key].wanted
+        if pods > limits.PLANNED_PODS:
+            message = f"the input asks for more than the limit of {limits.PLANNED_PODS:,} pods"
+            raise TemplaterError(message, workload.manifest.origin(workload.kind.replicas_path), "check this count")
+    return controllers
 
 
 def _start_running_pods(
@@ -130,26 +157,41 @@ def _start_running_pods(
 
 
 def _outcome(controller: Controller) -> Outcome:
-    state, manifest = controller.state, controller.workload.manifest
+    manifest = controller.workload.manifest
     counts = Counter(node for _, node in controller.placed.values())
-    nodes = {state.nodes.list[node].name: counts[node] for node in sorted(counts)}
-    outcome = Outcome(manifest, len(controller.placed), controller.pending, None, None, nodes)
+    verdict: Literal["completes", "stuck"] | None = None
+    reason = None
     if controller.pending:
-        return outcome._replace(reason=controller.reason())
-    if manifest.kind != "Deployment":
-        return outcome
+        reason = controller.reason()
+    elif manifest.kind == "Deployment":
+        reason = _why_rollout_sticks(controller)
+        verdict = "stuck" if reason else "completes"
+    return Outcome(
+        manifest=manifest,
+        scheduled=len(controller.placed),
+        pending=controller.pending,
+        rollout=verdict,
+        reason=reason,
+        nodes={controller.state.nodes.list[node].name: counts[node] for node in sorted(counts)},
+    )
+
+
+def _why_rollout_sticks(controller: Controller) -> Reason | None:
+    """Plays an update from the pods that the cluster runs, or if it has none, from the planned ones."""
+    state = controller.state
+    planned = list(controller.placed.values())
     with state.what_if():
-        running = list(controller.placed.values())
         if controller.old:
-            for placed in running:
-                state.stop(*placed)
-            for placed in controller.old:
-                state.start(*placed)
-        bounds = rolling_bounds(controller.workload.owner_spec, controller.wanted)
-        stuck = rollout.play(
-            controller.old or running, controller.scheduler(revision="next"), controller.wanted, bounds
+            for pod, node in planned:
+                state.stop(pod, node)
+            for pod, node in controller.old:
+                state.start(pod, node)
+        return rollout.play(
+            old=controller.old or planned,
+            new=controller.scheduler(revision="next"),
+            replicas=controller.wanted,
+            bounds=rolling_bounds(controller.workload.owner_spec, controller.wanted),
         )
-    return outcome._replace(rollout="stuck" if stuck else "completes", reason=stuck)
 
 
 def _scale_up(controller: Controller) -> Iterator[str]:

@@ -16,6 +16,8 @@ _NODES_NAMED = 50
 
 
 class Reason(NamedTuple):
+    """Why pods fit nowhere, and what would let them in. `fix` is empty if nothing would."""
+
     why: str
     fix: str
 
@@ -25,7 +27,9 @@ class Reason(NamedTuple):
 
 def explain(rules: Rules, among: NodeSet) -> Reason:
     """Each node is put down to the first filter that refuses it."""
-    left, parts, fixes = among, [], []
+    left = among
+    parts = []
+    fixes = []
 
     def refuse(item: Filter) -> None:
         nonlocal left
@@ -42,7 +46,8 @@ def explain(rules: Rules, among: NodeSet) -> Reason:
     for item in list(_shortages(rules, left)):
         refuse(item)
     # The last filters refuse the nodes that came closest, so their fixes are the smallest.
-    fix = "; or ".join(list(dict.fromkeys(reversed(fixes)))[:2]) or "add nodes"
+    smallest = list(dict.fromkeys(reversed(fixes)))[:2]
+    fix = "; or ".join(smallest) or "add nodes"
     return Reason(f"of {counted(among.bit_count(), 'node')}, " + "; ".join(parts), fix)
 
 
@@ -97,12 +102,18 @@ def _shortages(rules: Rules, nodes: NodeSet) -> Iterator[Filter]:
         elif lack == "pods":
             yield Filter(~where, "run as many pods as they may", "add a node")
         elif lack:
-            most = max(0, *(state.free[node].get(lack, 0) for node in members(where)))
-            users = _owners(
-                sorted((other for other in others if lack in other.requests), key=lambda other: -other.requests[lack])
-            )
-            needed, free = show_amount(lack, pod.requests[lack]), show_amount(lack, most)
-            rule = f"have too little {lack} free (it needs {needed}, and the most is {free}"
-            yield Filter(
-                ~where, rule + (f", beside {users})" if users else ")"), f"add a node with more {lack}, or request less"
-            )
+            yield _too_little(rules, lack, where, others)
+
+
+def _too_little(rules: Rules, resource: str, nodes: NodeSet, neighbours: list[Pod]) -> Filter:
+    most = max(0, *(rules.state.free[node].get(resource, 0) for node in members(nodes)))
+    needed = show_amount(resource, rules.pod.requests[resource])
+    detail = f"it needs {needed}, and the most is {show_amount(resource, most)}"
+    users = [pod for pod in neighbours if resource in pod.requests]
+    if users:
+        detail += f", beside {_owners(sorted(users, key=lambda pod: -pod.requests[resource]))}"
+    return Filter(
+        allowed=~nodes,
+        rule=f"have too little {resource} free ({detail})",
+        fix=f"add a node with more {resource}, or request less",
+    )

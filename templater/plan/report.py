@@ -7,11 +7,13 @@ from typing import Any
 from templater.kube.affinity import ZONE
 from templater.kube.manifest import Manifest
 from templater.plan.reasons import Reason
-from templater.plan.result import Outcome, Plan
+from templater.plan.result import Loss, Outcome, Plan
 from templater.wording import counted, listed
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
+    """The workloads' outcomes, and any losses, warnings and notes."""
+
     def entry(manifest: Manifest, reason: Reason | None, **fields: object) -> dict[str, Any]:
         return {"object": manifest.ref, "namespace": manifest.namespace, **fields, "reason": reason and str(reason)}
 
@@ -35,47 +37,61 @@ def as_json(plan: Plan) -> dict[str, Any]:
 
 
 def summary(plan: Plan) -> str:
-    scheduled, pending = sum(item.scheduled for item in plan.outcomes), sum(item.pending for item in plan.outcomes)
+    """The totals, on one line."""
+    scheduled = sum(item.scheduled for item in plan.outcomes)
+    pending = sum(item.pending for item in plan.outcomes)
     stuck = sum(item.rollout == "stuck" for item in plan.outcomes)
     placed = f"{counted(scheduled, 'pod')} placed on {counted(len(plan.nodes), 'node')}"
     return f"{placed}, {pending:,} pending, {counted(stuck, 'rollout')} stuck"
 
 
 def trouble(outcome: Outcome) -> str:
+    """What is wrong with a workload that is in trouble, in a few words."""
     return f"{counted(outcome.pending, 'pod')} pending" if outcome.pending else "the rollout is stuck"
 
 
 def as_text(plan: Plan) -> str:
-    zones = {node.name: node.labels.get(ZONE) for node in plan.nodes}
-    rows = [("WORKLOAD", "NAMESPACE", "PLACED", "PENDING", "ROLLOUT", "ZONES", "NODES")]
-    for item in plan.outcomes:
-        by_zone: Counter[str] = Counter()
-        for name, count in item.nodes.items():
-            by_zone[zones[name] or ""] += count
-        in_zones = listed([f"{zone}:{count}" for zone, count in sorted(by_zone.items()) if zone])
-        on_nodes = listed([name if count == 1 else f"{name}:{count}" for name, count in item.nodes.items()], 3)
-        counts = (str(item.scheduled), str(item.pending), item.rollout or "-")
-        rows.append((item.manifest.ref, item.manifest.namespace, *counts, in_zones or "-", on_nodes or "-"))
-    lines = list(_table(rows))
+    """A table of the workloads, then each trouble and loss, the remarks and the totals."""
+    zones = {node.name: node.labels.get(ZONE, "") for node in plan.nodes}
+    heading = ("WORKLOAD", "NAMESPACE", "PLACED", "PENDING", "ROLLOUT", "ZONES", "NODES")
+    lines = list(_table([heading, *(_row(item, zones) for item in plan.outcomes)]))
     for item in plan.outcomes:
         if item.reason:
             lines += ["", f"{item.manifest.ref}: {trouble(item)}", *_reason(item.reason)]
     for loss in plan.losses:
-        lines += ["", f"Losing {loss.domain} ({counted(loss.nodes, 'node')})"]
-        cells = [(hit.manifest.ref, str(hit.survive), str(hit.placed_again), str(hit.down)) for hit in loss.damage]
-        lines += (
-            _table([("WORKLOAD", "SURVIVE", "PLACED AGAIN", "DOWN"), *cells])
-            if cells
-            else ["No planned pod runs there."]
-        )
-        for hit in loss.damage:
-            if hit.reason and hit.reason.fix:
-                lines += [
-                    f"{hit.manifest.ref}: {counted(hit.down, 'pod')} cannot be placed again",
-                    *_reason(hit.reason),
-                ]
+        lines += ["", *_loss_lines(loss)]
     remarks = [f"warning: {text}" for text in plan.warnings] + [f"note: {text}" for text in plan.notes]
     return "\n".join([*lines, "", *remarks, summary(plan)]) + "\n"
+
+
+def _row(outcome: Outcome, zones: dict[str, str]) -> tuple[str, ...]:
+    by_zone: Counter[str] = Counter()
+    for name, count in outcome.nodes.items():
+        by_zone[zones[name]] += count
+    in_zones = [f"{zone}:{count}" for zone, count in sorted(by_zone.items()) if zone]
+    on_nodes = [name if count == 1 else f"{name}:{count}" for name, count in outcome.nodes.items()]
+    return (
+        outcome.manifest.ref,
+        outcome.manifest.namespace,
+        str(outcome.scheduled),
+        str(outcome.pending),
+        outcome.rollout or "-",
+        listed(in_zones) or "-",
+        listed(on_nodes, 3) or "-",
+    )
+
+
+def _loss_lines(loss: Loss) -> Iterator[str]:
+    yield f"Losing {loss.domain} ({counted(loss.nodes, 'node')})"
+    if not loss.damage:
+        yield "No planned pod runs there."
+        return
+    rows = [(hit.manifest.ref, str(hit.survive), str(hit.placed_again), str(hit.down)) for hit in loss.damage]
+    yield from _table([("WORKLOAD", "SURVIVE", "PLACED AGAIN", "DOWN"), *rows])
+    for hit in loss.damage:
+        if hit.reason and hit.reason.fix:
+            yield f"{hit.manifest.ref}: {counted(hit.down, 'pod')} cannot be placed again"
+            yield from _reason(hit.reason)
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:

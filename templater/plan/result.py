@@ -9,6 +9,8 @@ from templater.plan.reasons import Reason
 
 
 class Outcome(NamedTuple):
+    """What became of one workload. `nodes` has its pod count on each, by name."""
+
     manifest: Manifest
     scheduled: int
     pending: int
@@ -33,6 +35,8 @@ class Damage(NamedTuple):
 
 
 class Loss(NamedTuple):
+    """What the loss of one domain does."""
+
     domain: str
     nodes: int
     damage: list[Damage]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from templater.kube.affinity import HOSTNAME, ZONE, node_selector, node_terms, pod_terms
+from templater.kube.affinity import HOSTNAME, SOFT_SPREAD, ZONE, node_selector, node_terms, pod_terms
 from templater.kube.manifest import Data
+from templater.kube.taints import PREFER_NO_SCHEDULE
 from templater.plan.filters import Rules
 from templater.plan.nodes import NodeSet, members
 from templater.plan.state import Tally
@@ -18,13 +19,15 @@ class Scheduler:
     """Places copies of one pod. `siblings` selects the pods that the scheduler spreads it from when it has no rule."""
 
     def __init__(self, rules: Rules, siblings: Data | None) -> None:
-        self.rules, self.pod, self._state = rules, rules.pod, rules.state
+        self.rules = rules
+        self.pod = rules.pod
+        self._state = rules.state
         nodes, spec = self._state.nodes, rules.spec
         self._liked = [(nodes.matching(node_selector(raw.term)), raw.weight) for raw in node_terms(spec) if raw.weight]
         self._disliked = [
             (where, -1)
             for taint, where in nodes.tainted.items()
-            if taint.effect == "PreferNoSchedule" and not taint.tolerated_by(rules.tolerations)
+            if taint.effect == PREFER_NO_SCHEDULE and not taint.tolerated_by(rules.tolerations)
         ]
         self._pulls: list[tuple[Tally, int | None]] = [
             (
@@ -34,13 +37,13 @@ class Scheduler:
             for raw in pod_terms(spec)
             if raw.weight
         ]
-        self._spreads = [spread.tally for spread in rules.spreads("ScheduleAnyway")]
+        self._spreads = [spread.tally for spread in rules.spreads(SOFT_SPREAD)]
         self._by_default: list[Tally] = []
         if siblings and not spec.get("topologySpreadConstraints"):
             defaults = [
                 {"topologyKey": key, "maxSkew": skew, "labelSelector": siblings} for key, skew in _DEFAULT_SKEWS.items()
             ]
-            self._by_default = [spread.tally for spread in rules.spreads("ScheduleAnyway", defaults)]
+            self._by_default = [spread.tally for spread in rules.spreads(SOFT_SPREAD, defaults)]
 
     def place(self, only: NodeSet = -1, home: NodeSet = 0) -> int | None:
         """Starts one pod on a node of `only`, and returns the node. Other things being equal it stays in `home`."""
@@ -78,6 +81,7 @@ def _levels(tallies: Iterable[tuple[Tally, int | None]]) -> list[tuple[NodeSet, 
 
 
 def _scored(nodes: NodeSet, parts: Iterable[tuple[NodeSet, float]]) -> Scores:
+    """Groups the nodes by the sum of the points of the parts that hold them."""
     scores: Scores = {0: nodes}
     for where, points in parts:
         if where & nodes:

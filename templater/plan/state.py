@@ -1,13 +1,14 @@
 """What runs where, kept so that placing one more pod never has to look at every pod or node."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from templater.kube.affinity import PodSelector, with_namespace
 from templater.kube.quantity import UNIT
 from templater.kube.resources import HostPort
-from templater.kube.selectors import LabelIndex, Labels, matches
+from templater.kube.selectors import LabelIndex, Labels, Selector, matches
 from templater.plan.nodes import Nodes, NodeSet
 
 # What the scheduler assumes, when it compares nodes, of a pod that requests nothing.
@@ -19,7 +20,9 @@ class Tally:
     """Counts some pods in each domain of one topology key, among some nodes."""
 
     def __init__(self, nodes: Nodes, key: str, among: NodeSet) -> None:
-        self.key, self.among, self._nodes = key, among, nodes
+        self.key = key
+        self.among = among
+        self._nodes = nodes
         self.counts: dict[str, int] = {}
         self.levels: dict[int, NodeSet] = {}
         """The nodes whose domain holds each count above 0."""
@@ -50,7 +53,11 @@ class Pod:
     def __init__(
         self, owner: str, namespace: str, labels: Labels, requests: dict[str, int], ports: tuple[HostPort, ...]
     ) -> None:
-        self.owner, self.namespace, self.labels, self.requests, self.ports = owner, namespace, labels, requests, ports
+        self.owner = owner
+        self.namespace = namespace
+        self.labels = labels
+        self.requests = requests
+        self.ports = ports
         self.size = (tuple(sorted(requests.items())), ports)
         self.nodes: Counter[int] = Counter()
         self.counted_in: list[Tally] = []
@@ -58,16 +65,21 @@ class Pod:
         """Where the pods run whose terms select this one: with a weight, or None if they forbid it."""
 
 
-class _Watch:
+class _Watch(NamedTuple):
     """A tally, and the pods that it concerns: those it counts or, if `felt`, those that must heed it."""
 
-    def __init__(self, selectors: tuple[PodSelector, ...], tally: Tally, felt: bool, weight: int | None) -> None:
-        self.selectors, self.tally, self.felt, self.weight = selectors, tally, felt, weight
+    selectors: tuple[PodSelector, ...]
+    tally: Tally
+    felt: bool
+    weight: int | None
 
 
 class State:
+    """The pods on each node, the room that they leave, and the tallies that count them."""
+
     def __init__(self, nodes: Nodes, namespaces: Mapping[str, Labels]) -> None:
-        self.nodes, self._namespaces = nodes, namespaces
+        self.nodes = nodes
+        self._namespaces = namespaces
         self.lost: NodeSet = 0
         self.free = [dict(node.allocatable) for node in nodes.list]
         self.ports: list[list[HostPort]] = [[] for _ in nodes.list]
@@ -87,6 +99,7 @@ class State:
         return selector.covers(pod.namespace, self._namespaces) and matches(selector.labels, pod.labels)
 
     def introduce(self, pod: Pod) -> None:
+        """Links a new pod to every tally that concerns it. This must come before it starts anywhere."""
         labels = with_namespace(pod.labels, pod.namespace)
         self._pods.add(labels, pod)
         for label in (None, *labels.items()):
@@ -109,19 +122,20 @@ class State:
         identity = (selectors, key, among, felt, weight)
         if identity not in self._tallies:
             self._tallies[identity] = Tally(self.nodes, key, among)
-            watch = _Watch(selectors, self._tallies[identity], felt, weight)
+            watch = _Watch(selectors=selectors, tally=self._tallies[identity], felt=felt, weight=weight)
             wanted = selectors[0].for_index
-            options = [
-                [(name, value) for value in set(values)] for name, operator, values in wanted if operator == "In"
-            ]
-            rarest = min(
-                options, key=lambda labels: sum(len(self._watches.get(label, ())) for label in labels), default=None
-            )
-            for label in [None] if rarest is None else rarest:
+            for label in self._least_watched(wanted):
                 self._watches.setdefault(label, []).append(watch)
             for pod in self._pods.select(wanted):
                 self._link(watch, pod)
         return self._tallies[identity]
+
+    def _least_watched(self, selector: Selector) -> Sequence[tuple[str, str] | None]:
+        """Labels of which every selected pod has one, with the fewest watches so far. None stands for any pod."""
+        options = [[(name, value) for value in set(values)] for name, operator, values in selector if operator == "In"]
+        if not options:
+            return [None]
+        return min(options, key=lambda labels: sum(len(self._watches.get(label, ())) for label in labels))
 
     def _link(self, watch: _Watch, pod: Pod) -> None:
         if not all(self.selects(selector, pod) for selector in watch.selectors):

@@ -1,6 +1,7 @@
 """Which layer set each value, and what it overrode."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from templater.errors import TemplaterError
@@ -12,9 +13,14 @@ from templater.yamlio.nodes import Node, Spelled, origin, place
 from templater.yamlio.writer import inline
 
 _WIDEST_COLUMN = 56
+_DIM = "\x1b[2m"
+_CYAN = "\x1b[36m"
+_RESET = "\x1b[0m"
 
 
 class Setting(NamedTuple):
+    """A value that one layer gave, and where."""
+
     value: Node
     at: Origin
 
@@ -29,14 +35,12 @@ class Leaf(NamedTuple):
 
 def leaves(values: dict[str, Node], layers: Sequence[Layer], under: Path = ()) -> list[Leaf]:
     """The leaves at or below `under`. A list is a leaf, as layers replace it whole."""
-    found = []
-    under = under[: next((i for i, step in enumerate(under) if isinstance(step, int)), len(under))]
+    under = tuple(takewhile(lambda step: isinstance(step, str), under))
     roots = [Setting(layer.tree, layer.at) for layer in reversed(layers)]
-    for leaf in _walk(values, roots, ()):
-        if leaf.path[: len(under)] == under:
-            found.append(leaf)
+    everything = list(_walk(values, roots, ()))
+    found = [leaf for leaf in everything if leaf.path[: len(under)] == under]
     if under and not found:
-        known = {dotted(leaf.path[: len(under)]): None for leaf in _walk(values, roots, ())}
+        known = {dotted(leaf.path[: len(under)]): None for leaf in everything}
         raise TemplaterError(f"no layer sets {dotted(under)}", Origin("--explain"), suggest(dotted(under), known))
     return found
 
@@ -44,8 +48,9 @@ def leaves(values: dict[str, Node], layers: Sequence[Layer], under: Path = ()) -
 def _walk(node: dict[str, Node], settings: list[Setting], path: Path) -> Iterator[Leaf]:
     by_key: dict[str, list[Setting]] = {}
     for tree, at in settings:
-        for key, value in tree.items() if isinstance(tree, dict) else ():
-            by_key.setdefault(key, []).append(Setting(value, _place(key, value) or at))
+        if isinstance(tree, dict):
+            for key, value in tree.items():
+                by_key.setdefault(key, []).append(Setting(value, _place(key, value) or at))
     for key in (*node, *sorted(getattr(node, "nulled", ()))):
         value = node.get(key)
         if isinstance(value, dict) and (value or getattr(value, "nulled", None)):
@@ -64,6 +69,8 @@ def _place(key: str, value: Node) -> Origin | None:
 
 
 def as_json(found: Sequence[Leaf]) -> dict[str, Any]:
+    """Each leaf with its source, and the values that it overrode."""
+
     def entry(value: Node, at: Origin) -> dict[str, Any]:
         return {"value": plain(value), "file": at.file, "line": at.line}
 
@@ -88,10 +95,15 @@ def as_text(found: Sequence[Leaf], colour: bool) -> str:
         rows.append((f"{_key(path)}: {absent if value is None else _shown(value)}", winner.at, False))
         rows += [(f"  overrides {_shown(other.value, 40)}", other.at, True) for other in others]
     width = min(max((len(row[0]) for row in rows), default=0), _WIDEST_COLUMN)
-    dim, cyan, reset = ("\x1b[2m", "\x1b[36m", "\x1b[0m") if colour else ("", "", "")
-    return "".join(
-        f"{dim if beaten else ''}{left:<{width}}  {'' if beaten else cyan}{at}{reset}\n" for left, at, beaten in rows
-    )
+    return "".join(_line(left.ljust(width), at, beaten=beaten, colour=colour) for left, at, beaten in rows)
+
+
+def _line(left: str, at: Origin, *, beaten: bool, colour: bool) -> str:
+    if not colour:
+        return f"{left}  {at}\n"
+    if beaten:
+        return f"{_DIM}{left}  {at}{_RESET}\n"
+    return f"{left}  {_CYAN}{at}{_RESET}\n"
 
 
 def _shown(value: Node, most: int = 200) -> str:

@@ -19,6 +19,7 @@ _SYNTAX = r"write key=value, such as a.b[0]=x; a comma in a value is `\,`, and -
 
 
 def command_line_layers(paths: Sequence[str], flags: Mapping[str, Sequence[str]]) -> list[Layer]:
+    """The files' layers and then the flags', from lowest to highest precedence."""
     layers = [read_layer(path) for argument in paths for path in argument.split(",") if path]
     return layers + [layer for flag in FLAGS for argument in flags.get(flag, ()) for layer in _layers(flag, argument)]
 
@@ -45,8 +46,10 @@ def _layers(flag: str, argument: str) -> Iterator[Layer]:
         path = scanner.path()
         if flag == "--set-literal":
             value = scanner.take("(?s).*")
+        elif flag == "--set-json":
+            value = scanner.json()
         else:
-            value = scanner.json() if flag == "--set-json" else scanner.value(_CONVERTERS[flag])
+            value = scanner.value(_CONVERTERS[flag])
         if not (scanner.done or scanner.take(",")):
             raise scanner.error("text follows the value")
         named = Origin(f"{flag} {dotted(path)}")
@@ -72,7 +75,9 @@ _CONVERTERS: dict[str, Callable[[str], Node]] = {
 
 class _Scanner:
     def __init__(self, argument: str, at: Origin, literal: bool = False) -> None:
-        self._argument, self._at, self._literal = argument, at, literal
+        self._argument = argument
+        self._at = at
+        self._literal = literal
         self._position = 0
         self._last: Path = ()
 
@@ -84,9 +89,12 @@ class _Scanner:
         return TemplaterError(problem + (f", after {dotted(self._last)}=" if self._last else ""), self._at, hint)
 
     def take(self, pattern: str) -> str:
+        """Moves past the pattern and returns its text, if it stands next."""
         match = re.compile(pattern).match(self._argument, self._position)
-        self._position = match.end() if match else self._position
-        return match.group() if match else ""
+        if not match:
+            return ""
+        self._position = match.end()
+        return match.group()
 
     def _until(self, stops: str) -> str:
         if self._literal:

@@ -59,6 +59,7 @@ C = TypeVar("C", Map, Seq)
 
 
 def text(value: str, at: Origin | None) -> str:
+    """A string that comes from `at`."""
     if at is None:
         return value
     node = Text(value)
@@ -67,11 +68,13 @@ def text(value: str, at: Origin | None) -> str:
 
 
 def spelled(node: S, spelling: str, at: Origin) -> S:
+    """Gives a new number or boolean its spelling and place."""
     node.at, node.spelling = at, spelling
     return node
 
 
 def placed(node: C, at: Origin | None) -> C:
+    """Gives a new map or list its place."""
     node.at = at
     return node
 
@@ -140,7 +143,8 @@ def origins(node: Node) -> Iterator[Origin]:
     if at := place(node):
         yield at
     if isinstance(node, dict | list | tuple):
-        for item in node.values() if isinstance(node, dict) else node:
+        items = node.values() if isinstance(node, dict) else node
+        for item in items:
             yield from origins(item)
 
 

@@ -23,6 +23,7 @@ class ConfigField:
         return ConfigField(self.map().get(name), self.at, (*self.path, name))
 
     def error(self, message: str, hint: str | None = None) -> TemplaterError:
+        """An error at this field, whose message goes on from the field's path."""
         return TemplaterError(f"{dotted(self.path) or 'the document'} {message}", self.at, hint)
 
     def _wrong(self, wanted: str, example: str) -> TemplaterError:
@@ -30,6 +31,7 @@ class ConfigField:
         return self.error(problem, f"write {wanted}, such as {example}")
 
     def required(self) -> "ConfigField":
+        """Refuses a value that is missing or empty."""
         if self.node in (None, "", [], {}):
             raise self.error("is required", "add it here")
         return self
@@ -48,10 +50,12 @@ class ConfigField:
         return self
 
     def entries(self) -> Iterator[tuple[str, "ConfigField"]]:
+        """The keys and values of a map."""
         for key, value in self.map().items():
             yield key, ConfigField(value, origin(key) or self.at, (*self.path, key))
 
     def items(self) -> list["ConfigField"]:
+        """The items of a list."""
         if self.node is not None and not isinstance(self.node, list):
             raise self._wrong("a list", "[a, b]")
         return [ConfigField(item, self.at, (*self.path, index)) for index, item in enumerate(self.node or ())]

@@ -37,29 +37,33 @@ def syntax_error(error: yaml.YAMLError, source: str, place: Callable[[int], Orig
         hint = "remove it, or write it as an escape in double quotes"
         return TemplaterError("YAML does not allow a control character here", place(line), hint)
     problem = error.problem or "unreadable"
+    line = error.problem_mark.line
     if "nesting depth" in problem:
-        return too_deep(place(error.problem_mark.line))
+        return too_deep(place(line))
     lines = source.split("\n")
-    mark = error.problem_mark
-    if error.context_mark and (mark.line >= len(lines) - 1 or any(part in problem for part in _BLAME_CONTEXT)):
-        past_end = not "".join(lines[mark.line :]).strip()
-        mark = error.context_mark if past_end or any(part in problem for part in _BLAME_CONTEXT) else mark
-    line = min(mark.line, len(lines) - 1)
-    hint = next((hint for part, hint in _HINTS.items() if part in problem), _INDENT)
+    past_end = line >= len(lines) - 1 and not "".join(lines[line:]).strip()
+    if error.context_mark and (past_end or any(part in problem for part in _BLAME_CONTEXT)):
+        line = error.context_mark.line
+    line = min(line, len(lines) - 1)
     for number in range(max(0, line - 1), line + 1):
         if _NO_BREAK_SPACE.match(lines[number]):
             return _no_break_space(place(number))
+    return TemplaterError(f"invalid YAML: {problem}", place(line), _hint(problem, lines, line))
+
+
+def _hint(problem: str, lines: list[str], line: int) -> str:
+    """From how the line looks, or failing that from libyaml's words."""
     if lines[line].startswith("```"):
-        hint = "remove the Markdown fence"
-    elif any(text.lstrip().startswith("//") for text in lines[max(0, line - 1) : line + 1]):
-        hint = "a comment starts with `#`"
-    elif re.match(r" *\t", lines[line]):
-        hint = "indent with spaces, not tabs"
-    elif re.fullmatch(r"\s*([\ufdd0-\ufdef])[0-9]+\1\s*", lines[line]):
-        hint = "to put a map's keys beside others, write `<<: {{ … }}`; for a list's items, `- <<: {{ … }}`"
-    elif re.match(r"<{7}|={7}|>{7}", lines[line]):
-        hint = "resolve the merge conflict"
-    return TemplaterError(f"invalid YAML: {problem}", place(line), hint)
+        return "remove the Markdown fence"
+    if any(text.lstrip().startswith("//") for text in lines[max(0, line - 1) : line + 1]):
+        return "a comment starts with `#`"
+    if re.match(r" *\t", lines[line]):
+        return "indent with spaces, not tabs"
+    if re.fullmatch(r"\s*([\ufdd0-\ufdef])[0-9]+\1\s*", lines[line]):
+        return "to put a map's keys beside others, write `<<: {{ … }}`; for a list's items, `- <<: {{ … }}`"
+    if re.match(r"<{7}|={7}|>{7}", lines[line]):
+        return "resolve the merge conflict"
+    return next((hint for part, hint in _HINTS.items() if part in problem), _INDENT)
 
 
 def _no_break_space(at: Origin) -> TemplaterError:

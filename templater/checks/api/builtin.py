@@ -49,6 +49,7 @@ class _Assembly:
         self.formats: set[str] = set()
 
     def field(self, schema: Schema, rule: Schema) -> Schema:
+        """The field's schema with `rule` laid over it. What it refers to joins `definitions`."""
         if "$ref" in schema:
             self._define(schema["$ref"].rpartition("/")[2])
             return schema
@@ -60,27 +61,36 @@ class _Assembly:
             result["properties"] = {name: self.field(child, {}) for name, child in schema["properties"].items()}
         if result.get("format") == "double":
             del result["format"]
-        self.formats.update(part["format"] for part in (result, result.get("propertyNames", ())) if "format" in part)
+        for judged in (result, result.get("propertyNames", {})):
+            if "format" in judged:
+                self.formats.add(judged["format"])
         return result
 
     def _define(self, name: str) -> None:
         if name in self.definitions:
             return
         bundled = self._bundled[name]
-        self.definitions[name] = result = dict(bundled)
-        if "properties" not in bundled:
-            return
-        rules, properties, required = FIELDS.get(name, {}), {}, []
-        for field, schema in bundled["properties"].items():
-            rule = rules.get(field, {})
-            properties[field] = self.field(schema, rule)
-            presence = properties[field].pop(PRESENCE, rule.get(PRESENCE))
-            if presence == "required" or (presence is None and field in bundled.get("required", ())):
-                required.append(field)
+        # The name is taken first, as a definition may reach itself.
+        self.definitions[name] = bundled
+        if "properties" in bundled:
+            self.definitions[name] = self._closed(bundled, FIELDS.get(name, {}))
+
+    def _closed(self, bundled: Schema, rules: dict[str, Schema]) -> Schema:
+        """A definition with the rules of its fields, that takes no other field."""
+        properties = {}
+        required = []
+        for name, schema in bundled["properties"].items():
+            rule = rules.get(name, {})
+            field = self.field(schema, rule)
+            presence = field.pop(PRESENCE, rule.get(PRESENCE))
+            by_rule = presence == "required"
+            if by_rule or (presence is None and name in bundled.get("required", ())):
+                required.append(name)
                 kind = schema.get("type")
-                if kind == "string" or (presence and isinstance(kind, str) and kind in _NOT_EMPTY):
-                    properties[field][_NOT_EMPTY[kind]] = 1
-        result |= {"properties": properties, "required": required, "additionalProperties": False}
+                if kind == "string" or (by_rule and isinstance(kind, str) and kind in _NOT_EMPTY):
+                    field[_NOT_EMPTY[kind]] = 1
+            properties[name] = field
+        return bundled | {"properties": properties, "required": required, "additionalProperties": False}
 
 
 def _compile(version: str, root: Schema) -> Validator:
@@ -91,6 +101,7 @@ def _compile(version: str, root: Schema) -> Validator:
 
 @cache
 def builtin_validator(version: str, definition: str) -> Validator:
+    """For a kind that this version of Kubernetes defines."""
     return _compile(version, reference(definition))
 
 

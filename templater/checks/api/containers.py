@@ -27,14 +27,14 @@ from templater.checks.api.rules import (
 )
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data
-from templater.kube.quantity import UNIT, parse_quantity
+from templater.kube.quantity import INT32_MAX, UNIT, parse_quantity
 from templater.origins import Path
 
 _NAMED = {"name": REQUIRED | form("dns-subdomain")}
 _KEY_SELECTOR = _NAMED | {"key": form("config-key")}
 _RESOURCES = entries("resource-name", AMOUNT)
 _PROFILE = {"type": one_of("Localhost RuntimeDefault Unconfined")}
-USER_ID = {"minimum": 0, "maximum": 2**31 - 1}
+USER_ID = {"minimum": 0, "maximum": INT32_MAX}
 
 FIELDS: Fields = {
     "core.v1.Container": {
@@ -88,8 +88,11 @@ _RESOURCE_FIELD = r"(limits|requests)\.(cpu|memory|ephemeral-storage|hugepages-.
 
 
 def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
+    """One container or init container of `pod`."""
     if "ports" in item:
-        yield from _ports(item["ports"], pod, (*path, "ports"))
+        yield from unique_field(item["ports"], "name", (*path, "ports"))
+        if pod.get("hostNetwork") and not init:
+            yield from _host_network_ports(item["ports"], (*path, "ports"))
     for index, variable in enumerate(item.get("env", ())):
         if "valueFrom" in variable:
             yield from _value_from(variable, (*path, "env", index, "valueFrom"))
@@ -99,6 +102,10 @@ def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
         yield from resources(item["resources"], (*path, "resources"))
     if "securityContext" in item:
         yield from _security(item["securityContext"], (*path, "securityContext"))
+    yield from _probes_and_hooks(item, pod, path, init=init)
+
+
+def _probes_and_hooks(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
     for field in (*_PROBES, "lifecycle"):
         if field not in item:
             continue
@@ -111,9 +118,8 @@ def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
             yield from _probe(item[field], (*path, field))
 
 
-def _ports(ports: list[Data], pod: Data, path: Path) -> Problems:
-    yield from unique_field(ports, "name", path)
-    for index, port in enumerate(ports if pod.get("hostNetwork") and path[-3] == "containers" else ()):
+def _host_network_ports(ports: list[Data], path: Path) -> Problems:
+    for index, port in enumerate(ports):
         if port.get("hostPort", 0) not in (0, port["containerPort"]):
             yield conflict((*path, index, "hostPort"), "must equal containerPort under hostNetwork")
 
@@ -130,7 +136,8 @@ def _value_from(variable: Data, path: Path) -> Problems:
 def downward(source: Data, fields: Sequence[str], path: Path) -> Problems:
     """A reference to the pod's own fields or resources, in a variable or a volume."""
     if "fieldRef" in source:
-        field, here = source["fieldRef"]["fieldPath"], (*path, "fieldRef", "fieldPath")
+        field = source["fieldRef"]["fieldPath"]
+        here = (*path, "fieldRef", "fieldPath")
         if entry := re.fullmatch(r"metadata\.(label|annotation)s\['(.*)'\]", field):
             yield from in_form(f"{entry[1]}-key", entry[2], here)
         elif field not in fields:
@@ -158,9 +165,11 @@ def _lifecycle(lifecycle: Data, pod: Data, path: Path) -> Problems:
 
 
 def resources(data: Data, path: Path) -> Problems:
+    """The requests and limits of a container or of a whole pod."""
     limits, requests = data.get("limits", {}), data.get("requests", {})
     for name, value in requests.items():
-        request, limit = parse_quantity(value), parse_quantity(limits[name]) if name in limits else None
+        request = parse_quantity(value)
+        limit = parse_quantity(limits[name]) if name in limits else None
         if request is not None and limit is not None and request > limit:
             yield conflict((*path, "requests", name), "is above its limit", "lower the request, or raise the limit")
         elif name not in ("cpu", "memory") and _is_exclusive(name):
@@ -189,9 +198,11 @@ def _security(context: Data, path: Path) -> Problems:
 
 
 def profiles(context: Data, path: Path) -> Problems:
+    """The seccomp and AppArmor profiles of a container's or a pod's security context."""
     for field in ("seccompProfile", "appArmorProfile"):
         if field in context:
-            local, here = context[field]["type"] == "Localhost", (*path, field, "localhostProfile")
+            local = context[field]["type"] == "Localhost"
+            here = (*path, field, "localhostProfile")
             if local and "localhostProfile" not in context[field]:
                 yield required(here, "for the type Localhost")
             elif not local and "localhostProfile" in context[field]:

@@ -18,16 +18,21 @@ _KEPT = frozenset(
     "minItems maxItems minProperties maxProperties".split()
 )
 _PRESERVE = "x-kubernetes-preserve-unknown-fields"
+_EMBEDDED = "x-kubernetes-embedded-resource"
+_INT_OR_STRING = "x-kubernetes-int-or-string"
 _FORMATS = ("byte", "date-time", "uuid", "ipv4", "ipv6", "cidr")
 _OBJECT_FIELDS: Schema = {"apiVersion": {}, "kind": {}, "metadata": {}}
 
 
 class CustomSchema:
+    """One version's schema of a CRD, compiled. A schema that cannot be used is an error at `at`."""
+
     def __init__(self, schema: Schema, at: Origin) -> None:
-        self._schema, self._at = schema, at
+        self._schema = schema
+        self._at = at
         self._formats: set[str] = set()
         try:
-            root = self._convert(schema | {"x-kubernetes-embedded-resource": True})
+            root = self._convert(schema | {_EMBEDDED: True})
             self._validator = Validator(root, {}, self._formats, draft=4)
         except (ValueError, TypeError, AttributeError):
             raise self._unusable() from None
@@ -36,45 +41,57 @@ class CustomSchema:
         return TemplaterError("this CRD's schema is not valid", self._at, "run `templater check` on the CRD itself")
 
     def _convert(self, schema: Schema, structural: bool = True) -> Schema:
-        """Inside `anyOf` and its kin a schema only adds conditions, so it closes no map."""
-        result = {key: value for key, value in schema.items() if key in _KEPT and value not in (None, [], "")}
+        """As JSON Schema. One inside `anyOf` and its kin is not structural: it adds conditions, and closes no map."""
+        result = _kept_keywords(schema)
         if schema.get("format") in _FORMATS:
-            result["format"] = schema["format"]
-            self._formats.add(schema["format"])
-        if schema.get("x-kubernetes-int-or-string"):
-            result["type"] = ["integer", "string"]
-        if schema.get("nullable") and "type" in result:
-            result["type"] = [*([result["type"]] if isinstance(result["type"], str) else result["type"]), "null"]
-        conditions: list[Schema] = [{"format": PATTERN + schema["pattern"]}] if schema.get("pattern") else []
-        self._formats.update(condition["format"] for condition in conditions)
-        for word in ("allOf", "anyOf", "oneOf"):
-            if schema.get(word) and not (word == "anyOf" and schema.get("x-kubernetes-int-or-string")):
+            result |= self._format(schema["format"])
+        if conditions := self._conditions(schema):
+            result["allOf"] = conditions
+        result |= self._subschemas(schema, structural)
+        if schema.get(_EMBEDDED):
+            result["required"] = list(dict.fromkeys((*result.get("required", ()), "apiVersion", "kind")))
+        if structural and _is_closed(schema):
+            result["additionalProperties"] = False
+        if fields := self._fields(schema, structural):
+            result["properties"] = fields
+        elif "additionalProperties" in result:
+            # With no `properties` at all, the library would not name the unknown fields.
+            result["properties"] = {"\0": {}}
+        return result
+
+    def _format(self, name: str) -> Schema:
+        """Also notes the format, as the validator needs a test for each."""
+        self._formats.add(name)
+        return {"format": name}
+
+    def _conditions(self, schema: Schema) -> list[Schema]:
+        """The pattern and the combinations of schemas, all of which must hold."""
+        conditions = []
+        if schema.get("pattern"):
+            conditions.append(self._format(PATTERN + schema["pattern"]))
+        words = ("allOf", "oneOf") if schema.get(_INT_OR_STRING) else ("allOf", "anyOf", "oneOf")
+        for word in words:
+            if schema.get(word):
                 combined: Schema = {word: [self._convert(part, structural=False) for part in schema[word]]}
                 conditions.append({"anyOf": [{"type": "null"}, combined]} if schema.get("nullable") else combined)
-        if conditions:
-            result["allOf"] = conditions
+        return conditions
+
+    def _subschemas(self, schema: Schema, structural: bool) -> Schema:
         if schema.get(_PRESERVE) and isinstance(schema.get("items"), dict):
             schema = schema | {"items": schema["items"] | {_PRESERVE: True}}
-        for word in ("items", "additionalProperties", "not"):
-            if isinstance(schema.get(word), dict):
-                result[word] = self._convert(schema[word], structural and word != "not")
-        fields = {
-            name: self._convert(field or {}, structural) for name, field in (schema.get("properties") or {}).items()
+        return {
+            word: self._convert(schema[word], structural and word != "not")
+            for word in ("items", "additionalProperties", "not")
+            if isinstance(schema.get(word), dict)
         }
-        if schema.get("x-kubernetes-embedded-resource"):
-            fields = _OBJECT_FIELDS | fields | {"metadata": self._metadata(schema)}
-            result["required"] = list(dict.fromkeys((*result.get("required", ()), "apiVersion", "kind")))
-        is_open = schema.get(_PRESERVE) or schema.get("additionalProperties") not in (
-            None,
-            False,
-        )
-        if structural and schema.get("type") == "object" and not is_open:
-            result["additionalProperties"] = False
-        # With no `properties` at all, the library would not name the unknown fields.
-        return result | {"properties": fields or {"\0": {}}} if fields or "additionalProperties" in result else result
 
-    def _metadata(self, schema: Schema) -> Schema:
-        return self._convert((schema.get("properties") or {}).get("metadata") or {}, structural=False)
+    def _fields(self, schema: Schema, structural: bool) -> Schema:
+        declared = schema.get("properties") or {}
+        fields = {name: self._convert(field or {}, structural) for name, field in declared.items()}
+        if not schema.get(_EMBEDDED):
+            return fields
+        metadata = self._convert(declared.get("metadata") or {}, structural=False)
+        return _OBJECT_FIELDS | fields | {"metadata": metadata}
 
     def problems(self, data: Data) -> list[Problem]:
         repeats: list[Problem] = []
@@ -86,20 +103,47 @@ class CustomSchema:
             raise self._unusable() from None
 
 
+def _kept_keywords(schema: Schema) -> Schema:
+    """The keywords that JSON Schema shares with OpenAPI, with `type` widened by Kubernetes' own."""
+    result = {key: value for key, value in schema.items() if key in _KEPT and value not in (None, [], "")}
+    if schema.get(_INT_OR_STRING):
+        result["type"] = ["integer", "string"]
+    if schema.get("nullable") and "type" in result:
+        types = [result["type"]] if isinstance(result["type"], str) else result["type"]
+        result["type"] = [*types, "null"]
+    return result
+
+
+def _is_closed(schema: Schema) -> bool:
+    """Whether it is a map that has only the fields that it names."""
+    takes_others = schema.get(_PRESERVE) or schema.get("additionalProperties") not in (None, False)
+    return schema.get("type") == "object" and not takes_others
+
+
 def _defaulted(value: Any, schema: Schema | None, path: Path, repeats: list[Problem]) -> Any:
     """Drops nulls and fills defaults, as the server does before it validates, and notes repeated list items."""
-    if schema is None or not isinstance(value, dict | list):
+    if schema is None:
         return value
     if isinstance(value, list):
-        each = child_schema(schema, 0)
-        default = each.get("default") if each and not each.get("nullable") else None
-        items = [
-            _defaulted(default if item is None else item, each, (*path, i), repeats) for i, item in enumerate(value)
-        ]
-        repeats += _repeats(items, schema, path)
-        return items
+        return _defaulted_list(value, schema, path, repeats)
+    if isinstance(value, dict):
+        return _defaulted_map(value, schema, path, repeats)
+    return value
+
+
+def _defaulted_list(value: list[Any], schema: Schema, path: Path, repeats: list[Problem]) -> list[Any]:
+    each = child_schema(schema, 0)
+    default = each.get("default") if each and not each.get("nullable") else None
+    filled = [default if item is None else item for item in value]
+    items = [_defaulted(item, each, (*path, index), repeats) for index, item in enumerate(filled)]
+    repeats += _repeats(items, schema, path)
+    return items
+
+
+def _defaulted_map(value: Data, schema: Schema, path: Path, repeats: list[Problem]) -> Data:
     fields = schema.get("properties") or {}
-    schema, result = schema | {"properties": fields}, {}
+    schema = schema | {"properties": fields}
+    result = {}
     for key, item in value.items():
         child = child_schema(schema, key)
         if item is not None or child is None or child.get("nullable"):
@@ -111,11 +155,11 @@ def _defaulted(value: Any, schema: Schema | None, path: Path, repeats: list[Prob
 
 
 def _repeats(items: list[Any], schema: Schema, path: Path) -> Iterator[Problem]:
-    kind, keys = schema.get("x-kubernetes-list-type"), schema.get("x-kubernetes-list-map-keys") or ()
+    kind = schema.get("x-kubernetes-list-type")
     if kind == "set":
-        yield from unique(
-            [json.dumps(item, sort_keys=True) for item in items], lambda index: (*path, index), "an earlier item"
-        )
+        spellings = [json.dumps(item, sort_keys=True) for item in items]
+        yield from unique(spellings, lambda index: (*path, index), "an earlier item")
     elif kind == "map":
+        keys = schema.get("x-kubernetes-list-map-keys") or ()
         names = [repr([item.get(key) for key in keys]) if isinstance(item, dict) else None for item in items]
         yield from unique(names, lambda index: (*path, index), f"the {' and '.join(keys)} of an earlier item")

@@ -32,6 +32,7 @@ FIELDS: Fields = {
 }
 
 _ANNOTATION_BYTES = 256 * 1024
+_STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 _NAME_FORMS = {
     ("", "Namespace"): "dns-label",
     ("", "Service"): "service-name",
@@ -50,6 +51,7 @@ _NAME_FORMS = {
 
 
 def object_metadata(manifest: Manifest, namespaced: bool) -> Problems:
+    """The object's name, namespace, annotations and finalizers."""
     metadata = manifest.metadata
     name_form = _NAME_FORMS.get((manifest.group, manifest.kind), "dns-subdomain")
     if manifest.name:
@@ -63,11 +65,7 @@ def object_metadata(manifest: Manifest, namespaced: bool) -> Problems:
     if "annotations" in metadata:
         yield from annotation_size(metadata, ("metadata",))
     for index, finalizer in enumerate(metadata.get("finalizers", ())):
-        if (
-            not manifest.group
-            and "/" not in finalizer
-            and finalizer not in ("kubernetes", "orphan", "foregroundDeletion")
-        ):
+        if not manifest.group and "/" not in finalizer and finalizer not in _STANDARD_FINALIZERS:
             yield invalid(("metadata", "finalizers", index), "must have a domain", "write example.com/NAME")
 
 
@@ -78,11 +76,15 @@ def annotation_size(metadata: Data, path: Path) -> Problems:
 
 
 def selector(data: Data | None, path: Path) -> Problems:
-    for index, requirement in enumerate(data.get("matchExpressions", ()) if data else ()):
+    """A label selector, which may be absent."""
+    if not data:
+        return
+    for index, requirement in enumerate(data.get("matchExpressions", ())):
         yield from value_count(requirement, (*path, "matchExpressions", index))
 
 
 def value_count(requirement: Data, path: Path) -> Problems:
+    """Whether a selector's requirement has as many values as its operator takes."""
     operator, values = requirement["operator"], requirement.get("values", ())
     if operator in ("In", "NotIn") and not values:
         yield required((*path, "values"), f"for the operator {operator}", "list a value, or use Exists or DoesNotExist")

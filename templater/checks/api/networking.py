@@ -76,6 +76,13 @@ _BALANCER_FIELDS = ("loadBalancerSourceRanges", "loadBalancerClass", "healthChec
 def _service(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
     kind = spec.get("type") or "ClusterIP"
+    yield from _service_address(spec, kind)
+    yield from _service_ports(spec.get("ports", ()), kind)
+    yield from _load_balancer(spec, kind)
+    yield from _service_traffic(spec, kind)
+
+
+def _service_address(spec: Data, kind: str) -> Problems:
     headless = spec.get("clusterIP") == "None"
     if kind == "ExternalName":
         yield from in_form("external-name", spec.get("externalName", ""), ("spec", "externalName"))
@@ -86,22 +93,28 @@ def _service(manifest: Manifest) -> Problems:
         yield conflict(("spec", "clusterIP"), f"cannot be None when the type is {kind}")
     elif not headless and not spec.get("ports"):
         yield required(("spec", "ports"), "unless the Service is headless")
-    yield from _service_ports(spec.get("ports", ()), kind)
+
+
+def _load_balancer(spec: Data, kind: str) -> Problems:
     if kind != "LoadBalancer":
+        message = "can be set only when the type is LoadBalancer"
         for field in _BALANCER_FIELDS:
             if spec.get(field):
-                yield conflict(("spec", field), "can be set only when the type is LoadBalancer")
+                yield conflict(("spec", field), message)
         if "allocateLoadBalancerNodePorts" in spec:
-            yield conflict(("spec", "allocateLoadBalancerNodePorts"), "can be set only when the type is LoadBalancer")
+            yield conflict(("spec", "allocateLoadBalancerNodePorts"), message)
     for index, network in enumerate(spec.get("loadBalancerSourceRanges", ())):
         yield from in_form("cidr", network.strip(), ("spec", "loadBalancerSourceRanges", index))
+
+
+def _service_traffic(spec: Data, kind: str) -> Problems:
     external = kind in ("NodePort", "LoadBalancer") or (kind == "ClusterIP" and spec.get("externalIPs"))
     if spec.get("externalTrafficPolicy") and not external:
         yield conflict(("spec", "externalTrafficPolicy"), "can be set only on a Service that is reached from outside")
     if spec.get("sessionAffinity") == "ClientIP":
-        path = ("spec", "sessionAffinityConfig", "clientIP", "timeoutSeconds")
-        if not 0 < spec.get(path[1], {}).get(path[2], {}).get(path[3], 1) <= 86400:
-            yield invalid(path, "must be from 1 to 86400")
+        timeout = spec.get("sessionAffinityConfig", {}).get("clientIP", {}).get("timeoutSeconds", 1)
+        if not 0 < timeout <= 86400:
+            yield invalid(("spec", "sessionAffinityConfig", "clientIP", "timeoutSeconds"), "must be from 1 to 86400")
 
 
 def _service_ports(ports: list[Data], kind: str) -> Problems:
@@ -136,13 +149,17 @@ def _ingress(manifest: Manifest) -> Problems:
         yield conflict(("spec", "ingressClassName"), message, "remove the annotation")
     for index, rule in enumerate(spec.get("rules", ())):
         for position, entry in enumerate(rule.get("http", {}).get("paths", ())):
-            here = ("spec", "rules", index, "http", "paths", position)
-            yield from _backend(entry["backend"], (*here, "backend"))
-            route, strict = entry.get("path", ""), entry["pathType"] != "ImplementationSpecific"
-            if route or strict:
-                yield from in_form("absolute-path", route, (*here, "path"))
-            if strict and route != "/" and _is_unclean(route):
-                yield invalid((*here, "path"), "must not hold `//`, `/./`, `/../` or `%2f`")
+            yield from _http_path(entry, ("spec", "rules", index, "http", "paths", position))
+
+
+def _http_path(entry: Data, path: Path) -> Problems:
+    yield from _backend(entry["backend"], (*path, "backend"))
+    route = entry.get("path", "")
+    strict = entry["pathType"] != "ImplementationSpecific"
+    if route or strict:
+        yield from in_form("absolute-path", route, (*path, "path"))
+    if strict and route != "/" and _is_unclean(route):
+        yield invalid((*path, "path"), "must not hold `//`, `/./`, `/../` or `%2f`")
 
 
 def _is_unclean(route: str) -> bool:

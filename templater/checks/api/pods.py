@@ -21,6 +21,7 @@ from templater.checks.api.rules import (
 )
 from templater.checks.problem import Problems
 from templater.kube.manifest import Data
+from templater.kube.quantity import INT32_MAX
 from templater.kube.workloads import Keys, Workload
 from templater.origins import Path
 
@@ -33,7 +34,7 @@ FIELDS: Fields = {
         "restartPolicy": one_of("Always OnFailure Never", or_empty=True),
         "dnsPolicy": one_of("ClusterFirst ClusterFirstWithHostNet Default None", or_empty=True),
         "preemptionPolicy": one_of("PreemptLowerPriority Never"),
-        "activeDeadlineSeconds": between(1, 2**31 - 1),
+        "activeDeadlineSeconds": between(1, INT32_MAX),
         "serviceAccountName": form_or_empty("dns-subdomain"),
         "nodeName": form_or_empty("dns-subdomain"),
         "priorityClassName": form_or_empty("dns-subdomain"),
@@ -62,6 +63,7 @@ FIELDS: Fields = {
 
 
 def pod(workload: Workload) -> Problems:
+    """Every rule that relates the fields of the workload's pod."""
     spec, path = workload.pod, workload.pod_path
     yield from scheduling.placement(spec, workload.labels, path)
     yield from _containers(workload)
@@ -70,12 +72,15 @@ def pod(workload: Workload) -> Problems:
     if "volumes" in spec:
         yield from volumes.volumes(spec["volumes"], (*path, "volumes"))
     if "securityContext" in spec:
-        yield from containers.profiles(spec["securityContext"], (*path, "securityContext"))
-        yield from unique_field(
-            spec["securityContext"].get("sysctls", ()), "name", (*path, "securityContext", "sysctls")
-        )
+        context = spec["securityContext"]
+        yield from containers.profiles(context, (*path, "securityContext"))
+        yield from unique_field(context.get("sysctls", ()), "name", (*path, "securityContext", "sysctls"))
     if "resources" in spec:
         yield from containers.resources(spec["resources"], (*path, "resources"))
+    yield from _own_settings(spec, path)
+
+
+def _own_settings(spec: Data, path: Keys) -> Problems:
     if spec.get("dnsPolicy") == "None" and not spec.get("dnsConfig", {}).get("nameservers"):
         yield required((*path, "dnsConfig", "nameservers"), "when dnsPolicy is None")
     if spec.get("shareProcessNamespace") and spec.get("hostPID"):
@@ -110,14 +115,12 @@ def _containers(workload: Workload) -> Problems:
 
 def _host_ports(spec: Data, path: Keys) -> Problems:
     field = "containerPort" if spec.get("hostNetwork") else "hostPort"
-    found: list[tuple[Hashable, Path]] = [
-        (
-            (port.get("hostIP", ""), port.get("protocol") or "TCP", port[field]),
-            (*path, "containers", index, "ports", slot, field),
-        )
-        for index, item in enumerate(spec["containers"])
-        for slot, port in enumerate(item.get("ports", ()))
-        if port.get(field)
-    ]
-    if found:
-        yield from unique([key for key, _ in found], lambda index: found[index][1], "a port on the host")
+    sockets: list[Hashable] = []
+    paths: list[Path] = []
+    for index, item in enumerate(spec["containers"]):
+        for slot, port in enumerate(item.get("ports", ())):
+            if port.get(field):
+                sockets.append((port.get("hostIP", ""), port.get("protocol") or "TCP", port[field]))
+                paths.append((*path, "containers", index, "ports", slot, field))
+    if sockets:
+        yield from unique(sockets, lambda index: paths[index], "a port on the host")

@@ -25,6 +25,7 @@ OPTIONAL: Schema = {PRESENCE: "optional"}
 
 
 def form(name: str) -> Schema:
+    """A string in one of the formats of `formats.py`."""
     return {"format": name}
 
 
@@ -33,7 +34,9 @@ def form_or_empty(name: str) -> Schema:
 
 
 def one_of(choices: str, *, or_empty: bool = False) -> Schema:
-    return {"enum": choices.split() + [""] * or_empty}
+    """One of the words of `choices`."""
+    words = choices.split()
+    return {"enum": [*words, ""] if or_empty else words}
 
 
 def between(low: int, high: int) -> Schema:
@@ -41,11 +44,18 @@ def between(low: int, high: int) -> Schema:
 
 
 def each(rule: Schema) -> Schema:
+    """A list whose items follow the rule."""
     return {"items": rule}
 
 
 def entries(key: str | None, value: Schema | None = None) -> Schema:
-    return ({"propertyNames": form(key)} if key else {}) | ({"additionalProperties": value} if value else {})
+    """A map whose keys are in the format `key`, and whose values follow the rule `value`."""
+    rule = {}
+    if key:
+        rule["propertyNames"] = form(key)
+    if value:
+        rule["additionalProperties"] = value
+    return rule
 
 
 NOT_NEGATIVE: Schema = {"minimum": 0}
@@ -68,10 +78,12 @@ def invalid(path: Path, message: str, hint: str | None = None) -> Problem:
 
 
 def conflict(path: Path, message: str, hint: str | None = "remove it") -> Problem:
+    """A field that is fine alone, but not beside the others."""
     return Problem("conflict", path, message, hint)
 
 
 def in_form(name: str, value: str, path: Path) -> Sequence[Problem]:
+    """A problem if the value is not in the named format."""
     return () if format_test(name)(value) else (invalid(path, *describe_format(name)),)
 
 
@@ -86,12 +98,14 @@ def unique(keys: Sequence[Hashable], path: Callable[[int], Path], what: str) -> 
 
 
 def unique_field(items: Sequence[Data], field: str, path: Path) -> Iterable[Problem]:
+    """A problem for each item whose `field` repeats an earlier item's."""
     if len(items) < 2:
         return ()
     return unique([item.get(field) for item in items], lambda index: (*path, index, field), f"an earlier {field}")
 
 
 def exactly_one(data: Data, fields: Sequence[str], path: Path) -> Sequence[Problem]:
+    """A problem if none of the fields is set, and one for each after the first."""
     present = [field for field in fields if field in data]
     if not present:
         return (Problem("required", path, f"needs one of {', '.join(fields)}", "add one"),)

@@ -21,7 +21,11 @@ from templater.origins import Path
 
 _BOUNDS = {"minReplicas": POSITIVE, "maxReplicas": POSITIVE}
 _SOURCES = {
-    kind: kind[0].lower() + kind[1:] for kind in ("Resource", "ContainerResource", "Pods", "Object", "External")
+    "Resource": "resource",
+    "ContainerResource": "containerResource",
+    "Pods": "pods",
+    "Object": "object",
+    "External": "external",
 }
 _TARGETS = {
     "resource": ("averageUtilization", "averageValue"),
@@ -90,7 +94,8 @@ def _metric(metric: Data, path: Path) -> Problems:
     if source not in metric:
         yield required((*path, source), f"when the type is {metric['type']}")
         return
-    target, here = metric[source]["target"], (*path, source, "target")
+    target = metric[source]["target"]
+    here = (*path, source, "target")
     present = [field for field in _TARGETS[source] if field in target]
     if not present:
         yield Problem("required", here, f"needs {' or '.join(_TARGETS[source])}", "add it")

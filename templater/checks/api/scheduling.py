@@ -16,13 +16,14 @@ from templater.checks.api.rules import (
     unique,
 )
 from templater.checks.problem import Problems
-from templater.kube.affinity import node_terms, pod_terms
+from templater.kube import taints
+from templater.kube.affinity import HARD_SPREAD, SOFT_SPREAD, node_terms, pod_terms
 from templater.kube.manifest import Data
 from templater.kube.selectors import Labels
 from templater.origins import Path
 
 _LABEL_KEYS = each(form("label-key"))
-TAINT_EFFECTS = "NoSchedule PreferNoSchedule NoExecute"
+TAINT_EFFECTS = " ".join(taints.EFFECTS)
 
 FIELDS: Fields = {
     "core.v1.WeightedPodAffinityTerm": {"weight": between(1, 100)},
@@ -41,7 +42,7 @@ FIELDS: Fields = {
     "core.v1.TopologySpreadConstraint": {
         "maxSkew": POSITIVE,
         "minDomains": POSITIVE,
-        "whenUnsatisfiable": one_of("DoNotSchedule ScheduleAnyway"),
+        "whenUnsatisfiable": one_of(f"{HARD_SPREAD} {SOFT_SPREAD}"),
         "nodeAffinityPolicy": one_of("Honor Ignore"),
         "nodeTaintsPolicy": one_of("Honor Ignore"),
         "matchLabelKeys": _LABEL_KEYS,
@@ -58,6 +59,7 @@ FIELDS: Fields = {
 
 
 def placement(pod: Data, labels: Labels, path: Path) -> Problems:
+    """The affinity, spreads and tolerations of a pod that has these labels."""
     if "affinity" in pod:
         for raw in pod_terms(pod):
             yield from _pod_term(raw.term, labels, (*path, *raw.path))
@@ -89,22 +91,21 @@ def _label_keys(term: Data, labels: Labels, path: Path) -> Problems:
     keys = [*selector.get("matchLabels", ()), *(item["key"] for item in selector.get("matchExpressions", ()))]
     keys += [key for key in matching if key in labels]
     for index, key in enumerate(matching):
+        here = (*path, "matchLabelKeys", index)
         if keys.count(key) > 1:
-            yield conflict(
-                (*path, "matchLabelKeys", index), f"{key} is also in the labelSelector", "keep it in one place"
-            )
+            yield conflict(here, f"{key} is also in the labelSelector", "keep it in one place")
         elif key in mismatching:
-            yield conflict(
-                (*path, "matchLabelKeys", index), f"{key} is also in mismatchLabelKeys", "keep it in one place"
-            )
+            yield conflict(here, f"{key} is also in mismatchLabelKeys", "keep it in one place")
 
 
 def node_term(term: Data, path: Path, *, required: bool) -> Problems:
+    """A node selector term. The server checks the label values of a required one only."""
     for index, item in enumerate(term.get("matchExpressions", ())):
         here = (*path, "matchExpressions", index)
         yield from metadata.value_count(item, here)
-        for position, value in enumerate(item.get("values", ()) if required else ()):
-            yield from in_form("label-value", value, (*here, "values", position))
+        if required:
+            for position, value in enumerate(item.get("values", ())):
+                yield from in_form("label-value", value, (*here, "values", position))
     for index, item in enumerate(term.get("matchFields", ())):
         here = (*path, "matchFields", index)
         if item["key"] != "metadata.name":
@@ -124,7 +125,7 @@ def _spread(constraints: list[Data], labels: Labels, path: Path) -> Problems:
     )
     for index, item in enumerate(constraints):
         yield from _pod_term(item, labels, (*path, index))
-        if "minDomains" in item and item["whenUnsatisfiable"] != "DoNotSchedule":
+        if "minDomains" in item and item["whenUnsatisfiable"] != HARD_SPREAD:
             yield conflict((*path, index, "minDomains"), "can be set only with whenUnsatisfiable: DoNotSchedule")
 
 
@@ -134,5 +135,5 @@ def toleration(item: Data, path: Path) -> Problems:
         yield invalid((*path, "operator"), "must be Exists when there is no key", "add a key, or use Exists")
     if exists and item.get("value"):
         yield conflict((*path, "operator"), "cannot be Exists when there is a value", "remove the value, or use Equal")
-    if "tolerationSeconds" in item and item.get("effect") != "NoExecute":
+    if "tolerationSeconds" in item and item.get("effect") != taints.NO_EXECUTE:
         yield conflict((*path, "effect"), "must be NoExecute when tolerationSeconds is set", "remove tolerationSeconds")

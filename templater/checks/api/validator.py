@@ -1,8 +1,8 @@
 """A compiled schema, whose errors come out as problems with hints."""
 
 from collections import deque
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import jsonschema_rs
 
@@ -13,10 +13,22 @@ from templater.kube.schemas import Schema, child_schema, resolved
 from templater.origins import Path, dotted
 from templater.wording import misspelt, suggest
 
+_FARTHEST_HOME = 5
+_NEVER_A_HOME = ("status", "managedFields", "ownerReferences")
+
+
+class _Place(NamedTuple):
+    """A map of the schema. `depth` is how far up the search may still go from it."""
+
+    path: Path
+    schema: Schema
+    depth: int = 0
+
 
 class Validator:
     def __init__(self, root: Schema, definitions: dict[str, Schema], formats: Iterable[str], *, draft: int) -> None:
-        self.root, self.definitions = root, definitions
+        self.root = root
+        self.definitions = definitions
         kind = jsonschema_rs.Draft4Validator if draft == 4 else jsonschema_rs.Draft7Validator
         tests = {name: format_test(name) for name in formats}
         self._compiled = kind({**root, "definitions": definitions}, formats=tests, validate_formats=True, offline=True)
@@ -37,26 +49,35 @@ class Validator:
         schemas = [resolved(self.root, self.definitions)]
         for step in path[:-1]:
             schemas.append(resolved(child_schema(schemas[-1], step) or {}, self.definitions))
-        name, siblings = str(path[-1]), list(schemas[-1].get("properties", ()))
+        name = str(path[-1])
+        siblings = list(schemas[-1].get("properties", ()))
         if match := misspelt(name, siblings):
             return f"did you mean {match}?"
-        if home := self._home(name, [(path[:depth], schema) for depth, schema in enumerate(schemas)]):
+        ancestors = [_Place(path[:depth], schema, depth) for depth, schema in enumerate(schemas)]
+        if home := self._home(name, ancestors):
             return f"it belongs at {dotted(home)}"
         return suggest(name, siblings) or "remove it"
 
-    def _home(self, name: str, ancestors: list[tuple[Path, Schema]]) -> Path | None:
+    def _home(self, name: str, ancestors: list[_Place]) -> Path | None:
         """The nearest place that has a field of this name, counting steps up and down the schema."""
-        queue = deque([(*ancestors[-1], len(ancestors) - 1, 0)])
+        queue = deque([(ancestors[-1], 0)])
         while queue:
-            path, schema, level, distance = queue.popleft()
-            if name in schema.get("properties", ()):
-                return (*path, name)
-            if level > 0:
-                queue.append((*ancestors[level - 1], level - 1, distance + 1))
-            for field, child in schema.get("properties", {}).items() if distance < 5 else ():
-                child, here = resolved(child, self.definitions), (*path, field)
-                if "items" in child:
-                    child, here = resolved(child["items"], self.definitions), (*here, 0)
-                if "properties" in child and field not in ("status", "managedFields", "ownerReferences"):
-                    queue.append((here, child, 0, distance + 1))
+            place, distance = queue.popleft()
+            if name in place.schema.get("properties", ()):
+                return (*place.path, name)
+            if place.depth > 0:
+                queue.append((ancestors[place.depth - 1], distance + 1))
+            if distance < _FARTHEST_HOME:
+                queue.extend((child, distance + 1) for child in self._maps_in(place))
         return None
+
+    def _maps_in(self, place: _Place) -> Iterator[_Place]:
+        """Its fields that are maps, and the first item of those that are lists of maps."""
+        for field, declared in place.schema.get("properties", {}).items():
+            schema = resolved(declared, self.definitions)
+            path = (*place.path, field)
+            if "items" in schema:
+                schema = resolved(schema["items"], self.definitions)
+                path = (*path, 0)
+            if "properties" in schema and field not in _NEVER_A_HOME:
+                yield _Place(path, schema)

@@ -106,23 +106,23 @@ def _is_zero(value: int | str) -> bool:
 def _deployment(manifest: Manifest) -> Problems:
     yield from _controller(manifest)
     spec = manifest.data["spec"]
-    strategy, path = spec.get("strategy", {}), ("spec", "strategy", "rollingUpdate")
+    strategy = spec.get("strategy", {})
+    path = ("spec", "strategy", "rollingUpdate")
     if (rolling := strategy.get("rollingUpdate")) is not None:
         if strategy.get("type") == "Recreate":
-            yield conflict(
-                path, "cannot be set when the type is Recreate", "remove it; in a values file, set it to null"
-            )
+            hint = "remove it; in a values file, set it to null"
+            yield conflict(path, "cannot be set when the type is Recreate", hint)
         elif _is_zero(rolling.get("maxUnavailable", 1)) and _is_zero(rolling.get("maxSurge", 1)):
             yield conflict((*path, "maxUnavailable"), "cannot be 0 when maxSurge is 0", "raise one of them")
     if spec.get("progressDeadlineSeconds", 600) <= spec.get("minReadySeconds", 0):
-        yield conflict(
-            ("spec", "progressDeadlineSeconds"), "must be above minReadySeconds", "raise it; unset, it is 600"
-        )
+        hint = "raise it; unset, it is 600"
+        yield conflict(("spec", "progressDeadlineSeconds"), "must be above minReadySeconds", hint)
 
 
 def _daemon_set(manifest: Manifest) -> Problems:
     yield from _controller(manifest)
-    strategy, path = manifest.data["spec"].get("updateStrategy", {}), ("spec", "updateStrategy", "rollingUpdate")
+    strategy = manifest.data["spec"].get("updateStrategy", {})
+    path = ("spec", "updateStrategy", "rollingUpdate")
     if strategy.get("type") != "OnDelete":
         rolling = {"maxUnavailable": 1, "maxSurge": 0} | strategy.get("rollingUpdate", {})
         for field in ("maxUnavailable", "maxSurge"):
@@ -151,7 +151,9 @@ def _stateful_set(manifest: Manifest) -> Problems:
 
 
 def _job_spec(spec: Data, path: Path) -> Problems:
-    restart, here = spec["template"]["spec"].get("restartPolicy"), (*path, "template", "spec", "restartPolicy")
+    restart = spec["template"]["spec"].get("restartPolicy")
+    here = (*path, "template", "spec", "restartPolicy")
+    in_cron_job = "jobTemplate" in path
     if restart not in ("Never", "OnFailure"):
         yield invalid(here, "must be Never or OnFailure in a Job", "set it; unset, it is Always")
     elif "podFailurePolicy" in spec and restart != "Never":
@@ -160,7 +162,7 @@ def _job_spec(spec: Data, path: Path) -> Problems:
         for field in ("backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"):
             if field in spec:
                 yield conflict((*path, field), "needs completionMode: Indexed")
-    elif "completions" not in spec and ("parallelism" in spec or len(path) > 1):
+    elif "completions" not in spec and ("parallelism" in spec or in_cron_job):
         yield required((*path, "completions"), "when completionMode is Indexed")
 
 
@@ -185,7 +187,8 @@ def _generated_selector(manifest: Manifest) -> bool:
 
 
 def _cron_job(manifest: Manifest) -> Problems:
-    spec, path = manifest.data["spec"]["jobTemplate"]["spec"], ("spec", "jobTemplate", "spec")
+    spec = manifest.data["spec"]["jobTemplate"]["spec"]
+    path = ("spec", "jobTemplate", "spec")
     yield from _job_spec(spec, path)
     if len(manifest.name) > 52:
         yield invalid(("metadata", "name"), "must have at most 52 characters, to leave room for its Jobs' suffix")

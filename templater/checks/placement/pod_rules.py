@@ -15,7 +15,7 @@ from templater.kube.affinity import (
 from templater.kube.manifest import Data
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import NOTHING, VARIES, Labels, Selector, contradiction, describe, implies, matches
-from templater.kube.workloads import Workload
+from templater.kube.workloads import POD_TEMPLATE_HASH, Workload
 from templater.origins import BUILTIN_PREFIX, Path
 
 Term = tuple[RawTerm, PodSelector]
@@ -38,26 +38,26 @@ _NESTED = {(HOSTNAME, ZONE), (HOSTNAME, REGION), (ZONE, REGION)}
 
 
 def outdated(workload: Workload, terms: list[Term]) -> Iterator[Finding]:
+    """Node labels and annotations that Kubernetes has replaced."""
     manifest = workload.manifest
     for key, path, is_key in _node_labels(workload.pod, terms):
         if key in _DEPRECATED_LABELS:
-            message, hint = f"the node label {key} is deprecated", f"use {_DEPRECATED_LABELS[key]}"
+            message = f"the node label {key} is deprecated"
+            hint = f"use {_DEPRECATED_LABELS[key]}"
             yield manifest.finding("placement/deprecated-label", (*workload.pod_path, *path), message, hint, key=is_key)
-    for path, metadata in {
-        (): manifest.metadata,
-        workload.kind.template: workload.template.get("metadata", {}),
-    }.items():
+    # For a Pod the two paths are one.
+    metadata_at = {(): manifest.metadata, workload.kind.template: workload.template.get("metadata", {})}
+    for path, metadata in metadata_at.items():
         for key in metadata.get("annotations", ()):
             if key in _LEGACY_ANNOTATIONS:
-                message, hint = (
-                    "no current scheduler reads this annotation",
-                    f"use the pod's {_LEGACY_ANNOTATIONS[key]} field",
-                )
                 here = (*path, "metadata", "annotations", key)
+                message = "no current scheduler reads this annotation"
+                hint = f"use the pod's {_LEGACY_ANNOTATIONS[key]} field"
                 yield manifest.finding("placement/legacy-annotation", here, message, hint, key=True)
 
 
 def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool]]:
+    """Each node label that the pod names, its path, and whether it stands there as a key."""
     for key in pod.get("nodeSelector", ()):
         yield key, ("nodeSelector", key), True
     for raw in node_terms(pod):
@@ -68,36 +68,57 @@ def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool
 
 
 def unsatisfiable(workload: Workload, terms: list[Term], replicas: int) -> Iterator[Finding]:
-    for path, message in _contradictions(workload, terms, replicas):
+    """Required rules that contradict each other on any cluster."""
+    for path, message in (*_node_contradictions(workload.pod), *_pod_contradictions(workload, terms, replicas)):
         hint = "remove one of the rules, or make it preferred"
         yield workload.manifest.finding("placement/unsatisfiable", (*workload.pod_path, *path), message, hint)
 
 
-def _contradictions(workload: Workload, terms: list[Term], replicas: int) -> Iterator[tuple[Path, str]]:
-    if required := [raw for raw in node_terms(workload.pod) if raw.weight is None]:
-        alternatives = node_requirements(workload.pod)
-        keys = [contradiction(selector) for selector in alternatives]
-        if None not in keys:
-            expressions = required[0].term.get("matchExpressions", ())
-            last = [("matchExpressions", i, "key") for i, item in enumerate(expressions) if item["key"] == keys[0]][-1:]
-            clash = describe(tuple(item for item in alternatives[0] if item[0] == keys[0]))
-            message = f"no node can have {clash}" if keys[0] else "an empty node selector term matches no node"
-            yield (*required[0].path, *(last[0] if last else ())), message
-    near = [term for term in terms if term[0].section == "podAffinity" and term[0].weight is None]
+def _node_contradictions(pod: Data) -> Iterator[tuple[Path, str]]:
+    """Required node terms are alternatives, so all must be impossible. The first is the one reported."""
+    first = next((raw for raw in node_terms(pod) if raw.weight is None), None)
+    if first is None:
+        return
+    alternatives = node_requirements(pod)
+    keys = [contradiction(selector) for selector in alternatives]
+    if None in keys:
+        return
+    if key := keys[0]:
+        yield _last_mention(first, key), f"no node can have {_describe_key(alternatives[0], key)}"
+    else:
+        yield first.path, "an empty node selector term matches no node"
+
+
+def _last_mention(raw: RawTerm, key: str) -> Path:
+    """The term's last expression about a label, or the term itself."""
+    indexes = [index for index, item in enumerate(raw.term.get("matchExpressions", ())) if item["key"] == key]
+    return (*raw.path, "matchExpressions", indexes[-1], "key") if indexes else raw.path
+
+
+def _describe_key(selector: Selector, key: str) -> str:
+    return describe(tuple(requirement for requirement in selector if requirement[0] == key))
+
+
+def _required(terms: list[Term], section: str) -> list[Term]:
+    return [(raw, selector) for raw, selector in terms if raw.section == section and raw.weight is None]
+
+
+def _pod_contradictions(workload: Workload, terms: list[Term], replicas: int) -> Iterator[tuple[Path, str]]:
+    near = _required(terms, "podAffinity")
     if not near:
         return
     together = tuple(requirement for _, selector in near for requirement in _known(selector.labels))
     if key := contradiction(together):
-        clash = describe(tuple(item for item in together if item[0] == key))
-        yield near[-1][0].path, f"one pod must match every required affinity term, and none can have {clash}"
-    elif replicas > 1 or not all(_selects_itself(workload, selector) for _, selector in near):
-        for raw, apart in terms:
-            if (
-                raw.section == "podAntiAffinity"
-                and raw.weight is None
-                and any(_forbids(raw, apart, term, together) for term in near)
-            ):
-                yield raw.path, f"its pods must be both beside and away from pods with {describe(apart.labels)}"
+        last, _ = near[-1]
+        clash = _describe_key(together, key)
+        yield last.path, f"one pod must match every required affinity term, and none can have {clash}"
+        return
+    # The first pod that meets its own affinity needs no other beside it.
+    if replicas <= 1 and all(_selects_itself(workload, selector) for _, selector in near):
+        return
+    for raw, apart in _required(terms, "podAntiAffinity"):
+        if any(_forbids(raw, apart, term, together) for term in near):
+            yield raw.path, f"its pods must be both beside and away from pods with {describe(apart.labels)}"
 
 
 def _known(selector: Selector) -> Selector:
@@ -105,13 +126,19 @@ def _known(selector: Selector) -> Selector:
 
 
 def _forbids(raw: RawTerm, apart: PodSelector, near: Term, wanted: Selector) -> bool:
-    keys = (near[0].term["topologyKey"], raw.term["topologyKey"])
-    everywhere = apart.namespace_labels == ()
-    covered = everywhere or (
-        near[1].namespace_labels in (None, apart.namespace_labels) and {*near[1].namespaces} <= {*apart.namespaces}
-    )
-    certain = NOTHING not in (apart.labels, near[1].labels) and apart.labels == _known(apart.labels)
-    return (keys[0] == keys[1] or keys in _NESTED) and covered and certain and implies(wanted, apart.labels)
+    """Whether an anti-affinity term keeps the pod away from every pod that the affinity term `near` could accept."""
+    near_raw, beside = near
+    near_key = near_raw.term["topologyKey"]
+    apart_key = raw.term["topologyKey"]
+    shares_domain = near_key == apart_key or (near_key, apart_key) in _NESTED
+    certain = NOTHING not in (apart.labels, beside.labels) and apart.labels == _known(apart.labels)
+    return shares_domain and _covers_namespaces(apart, beside) and certain and implies(wanted, apart.labels)
+
+
+def _covers_namespaces(wide: PodSelector, narrow: PodSelector) -> bool:
+    if wide.namespace_labels == ():  # an empty selector, which matches every namespace
+        return True
+    return narrow.namespace_labels in (None, wide.namespace_labels) and set(narrow.namespaces) <= set(wide.namespaces)
 
 
 def _selects_itself(workload: Workload, selector: PodSelector) -> bool:
@@ -123,15 +150,14 @@ def _selects_itself(workload: Workload, selector: PodSelector) -> bool:
 def rollout_deadlock(
     workload: Workload, terms: list[Term], replicas: int, namespaces: Mapping[str, Labels]
 ) -> Finding | None:
+    """A Deployment whose update can neither remove an old pod nor put a new one beside it."""
     if workload.manifest.kind != "Deployment" or not replicas:
         return None
-    for raw, selector in terms:
-        if raw.section != "podAntiAffinity" or raw.weight is not None:
-            continue
+    for raw, selector in _required(terms, "podAntiAffinity"):
         bounds = rolling_bounds(workload.owner_spec, replicas)
         if not bounds or bounds.unavailable:
             return None
-        old_pod = workload.labels | {"pod-template-hash": "old"}
+        old_pod = workload.labels | {POD_TEMPLATE_HASH: "old"}
         if selector.covers(workload.manifest.namespace, namespaces) and matches(selector.labels, old_pod):
             finding = workload.manifest.finding(
                 "placement/rollout-deadlock",

@@ -32,7 +32,13 @@ def _items(value: Any) -> list[str]:
             value = json.loads(value)
         except (ValueError, RecursionError):
             return [value]
-    return [as_text(item) for item in (value if isinstance(value, list) else [] if value is None else [value])]
+    return [] if value is None else _texts(value)
+
+
+def _texts(value: Any) -> list[str]:
+    """The items of a list as text. Anything else counts as a list of one."""
+    items = value if isinstance(value, list) else [value]
+    return [as_text(item) for item in items]
 
 
 def _membership(quantifier: Callable[[Any], bool], wanted: bool) -> Operator:
@@ -43,7 +49,7 @@ def _membership(quantifier: Callable[[Any], bool], wanted: bool) -> Operator:
             ranged = isinstance(value, str) and in_range(item, value)
             return bool(ranged) or any(glob(other, item) or glob(item, other) for other in pool)
 
-        return quantifier(found(as_text(item)) == wanted for item in (key if isinstance(key, list) else [key]))
+        return quantifier(found(item) == wanted for item in _texts(key))
 
     return test
 
@@ -66,12 +72,12 @@ _OPERATORS: dict[str, Operator] = {
     "Equal": _equal,
     "NotEquals": lambda key, value: not _equal(key, value),
     "NotEqual": lambda key, value: not _equal(key, value),
-    "AnyIn": _membership(any, True),
-    "AllIn": _membership(all, True),
-    "In": _membership(all, True),
-    "AnyNotIn": _membership(any, False),
-    "NotIn": _membership(any, False),
-    "AllNotIn": _membership(all, False),
+    "AnyIn": _membership(any, wanted=True),
+    "AllIn": _membership(all, wanted=True),
+    "In": _membership(all, wanted=True),
+    "AnyNotIn": _membership(any, wanted=False),
+    "NotIn": _membership(any, wanted=False),
+    "AllNotIn": _membership(all, wanted=False),
     "GreaterThan": _ordering(operator.gt),
     "GreaterThanOrEquals": _ordering(operator.ge),
     "LessThan": _ordering(operator.lt),
@@ -84,7 +90,8 @@ def _condition(field: ConfigField) -> Test:
     if (name := field["operator"].text()).startswith("Duration"):
         raise refused(f"the operator {name}", field["operator"].at)
     holds = _OPERATORS[field["operator"].choice(_OPERATORS)]
-    key, value = (substitution(field[side].node, field.at) for side in ("key", "value"))
+    key = substitution(field["key"].node, field.at)
+    value = substitution(field["value"].node, field.at)
 
     def test(variables: Variables) -> bool:
         left, right = plain(key(variables)), plain(value(variables))
@@ -94,12 +101,18 @@ def _condition(field: ConfigField) -> Test:
 
 
 def preconditions(field: ConfigField) -> Test:
-    """A bare list means that all must hold."""
+    """Holds if one of `any` does, where there are some, and all of `all`. A bare list is `all`."""
     if isinstance(field.node, list):
-        some, every = [], field.items()
+        any_of = []
+        all_of = [_condition(item) for item in field.items()]
     else:
-        some, every = field.only("any", "all")["any"].items(), field["all"].items()
-    any_of, all_of = list(map(_condition, some)), list(map(_condition, every))
-    return lambda variables: (
-        (not any_of or any(test(variables) for test in any_of)) and all(test(variables) for test in all_of)
-    )
+        field.only("any", "all")
+        any_of = [_condition(item) for item in field["any"].items()]
+        all_of = [_condition(item) for item in field["all"].items()]
+
+    def holds(variables: Variables) -> bool:
+        if any_of and not any(test(variables) for test in any_of):
+            return False
+        return all(test(variables) for test in all_of)
+
+    return holds

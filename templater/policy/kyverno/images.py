@@ -8,12 +8,15 @@ from templater.yamlio.nodes import dig
 
 
 def images(manifest: Manifest) -> dict[str, Any]:
+    """The parts of each container's image, by the pod's field and then the container's name."""
     if not (kind := POD_KINDS.get((manifest.group, manifest.kind))):
         return {}
     found: dict[str, Any] = {}
     for field in ("containers", "initContainers", "ephemeralContainers"):
         containers = dig(manifest.data, (*kind.template, "spec", field))
-        for container in containers if isinstance(containers, list) else ():
+        if not isinstance(containers, list):
+            continue
+        for container in containers:
             if isinstance(image := dig(container, ("image",)), str):
                 found.setdefault(field, {})[str(container.get("name"))] = _parts(image)
     return found

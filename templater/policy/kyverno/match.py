@@ -16,6 +16,8 @@ _NEEDS_A_USER = ("subjects", "roles", "clusterRoles")
 
 
 class Subject(NamedTuple):
+    """An object to match, with the labels of the namespaces at hand."""
+
     manifest: Manifest
     namespaces: Mapping[str, Labels]
     as_pod: Collection[str] = ()
@@ -23,10 +25,12 @@ class Subject(NamedTuple):
 
 
 def namespace_of(manifest: Manifest) -> str:
+    """Empty for an object that is in none."""
     return "" if (manifest.group, manifest.kind) in CLUSTER_SCOPED else manifest.namespace
 
 
 def filters_of(field: ConfigField) -> list[ConfigField]:
+    """Every filter of a `match` or `exclude`, in whichever form it is written."""
     return field["any"].items() + field["all"].items() + ([field] if field["resources"] else [])
 
 
@@ -56,12 +60,22 @@ def _has_all(entries: Labels, wanted: Labels) -> bool:
     return all(any(glob(key, k) and glob(value, v) for k, v in entries.items()) for key, value in wanted.items())
 
 
+def _is_kind(manifest: Manifest, kind: str, as_pod: Collection[str]) -> bool:
+    """`kind` is `Kind`, `version/Kind` or `group/version/Kind`, and each part may be a glob."""
+    if as_pod and is_pod(kind):
+        return manifest.kind in as_pod
+    patterns = kind.split("/")
+    own = (manifest.group, manifest.api_version.rpartition("/")[2], manifest.kind)
+    return len(patterns) <= len(own) and all(map(glob, reversed(patterns), reversed(own)))
+
+
 class _Filter:
     def __init__(self, field: ConfigField) -> None:
         refuse_keys(field, *_NEEDS_A_USER)
         field = field.only("resources", "any", "all", *_NEEDS_A_USER)["resources"].required()
         field.only("kinds", "name", "names", "namespaces", "annotations", "selector", "namespaceSelector", "operations")
-        self._kinds, self._namespaces = field["kinds"].texts(), field["namespaces"].texts()
+        self._kinds = field["kinds"].texts()
+        self._namespaces = field["namespaces"].texts()
         self._names = [names for names in ([field["name"].text("")], field["names"].texts()) if any(names)]
         self._annotations = field["annotations"].text_map()
         self._selector = _LabelTest(field["selector"]) if field["selector"] else None
@@ -72,13 +86,7 @@ class _Filter:
     def _fits_kind(self, manifest: Manifest, as_pod: Collection[str]) -> bool:
         key = (manifest.api_version, manifest.kind, as_pod)
         if key not in self._verdicts:
-            own = (manifest.group, manifest.api_version.rpartition("/")[2], manifest.kind)
-            self._verdicts[key] = not self._kinds or any(
-                manifest.kind in as_pod
-                if as_pod and is_pod(kind)
-                else kind.count("/") < 3 and all(map(glob, reversed(kind.split("/")), reversed(own)))
-                for kind in self._kinds
-            )
+            self._verdicts[key] = not self._kinds or any(_is_kind(manifest, kind, as_pod) for kind in self._kinds)
         return self._verdicts[key]
 
     def __call__(self, subject: Subject) -> bool:
@@ -107,9 +115,9 @@ class Match:
         refuse_keys(field, *_NEEDS_A_USER)
         field.only("any", "all", "resources", *_NEEDS_A_USER)
         self._any = [_Filter(item) for item in field["any"].items()]
-        self._all = [_Filter(item) for item in field["all"].items()] or (
-            [_Filter(field)] if field["resources"].node else []
-        )
+        self._all = [_Filter(item) for item in field["all"].items()]
+        if not self._all and field["resources"].node:
+            self._all = [_Filter(field)]
 
     def __call__(self, subject: Subject) -> bool:
         if self._any:

@@ -54,48 +54,66 @@ def _quantity(value: Node) -> Fraction | None:
 
 def amounts(left: Node, right: Node) -> tuple[Fraction, Fraction] | None:
     """Both as durations, where a number is seconds, or else both as quantities."""
-    durations = _duration(left), _duration(right)
-    if durations != (None, None):
-        a, b = (
-            _quantity(value) if is_number(value) else found
-            for value, found in zip((left, right), durations, strict=True)
-        )
+    if _duration(left) is not None or _duration(right) is not None:
+        a, b = _seconds(left), _seconds(right)
         if a is not None and b is not None:
             return a, b
     a, b = _quantity(left), _quantity(right)
     return None if a is None or b is None else (a, b)
 
 
+def _seconds(value: Node) -> Fraction | None:
+    return _quantity(value) if is_number(value) else _duration(value)
+
+
 def fits(value: Node, pattern: Node) -> bool:
-    """A map tests only its own keys."""
+    """Whether a value meets an anchor's pattern. A map tests only its own keys."""
     if isinstance(pattern, dict):
-        names = {
-            key: match[2] if (match := ANCHOR.fullmatch(key)) else key for key in pattern if not key.startswith("+(")
-        }
-        return isinstance(value, dict) and all(
-            fits(value[name], pattern[key]) if name in value else pattern[key] is None for key, name in names.items()
-        )
+        return isinstance(value, dict) and all(_fits_entry(value, key, item) for key, item in pattern.items())
     if isinstance(pattern, list):
-        if not isinstance(value, list) or not pattern:
-            return isinstance(value, list)
-        picks = isinstance(pattern[0], dict) and any(map(ANCHOR.fullmatch, pattern[0]))
-        return (any if picks else all)(fits(item, pattern[0]) for item in value)
+        return isinstance(value, list) and _fits_list(value, pattern)
     if isinstance(value, list):
         return all(fits(item, pattern) for item in value)
     if isinstance(pattern, str):
         return any(all(_fits_text(value, part.strip()) for part in option.split("&")) for option in pattern.split("|"))
     if is_number(pattern):
-        return (pair := amounts(value, pattern)) is not None and pair[0] == pair[1]
-    return not value if pattern is None else is_boolean(value) and bool(value) == bool(pattern)
+        pair = amounts(value, pattern)
+        return pair is not None and pair[0] == pair[1]
+    if pattern is None:
+        return not value
+    return is_boolean(value) and bool(value) == bool(pattern)
+
+
+def _fits_entry(value: dict[str, Node], key: str, pattern: Node) -> bool:
+    if key.startswith("+("):  # an addition, not a condition
+        return True
+    anchor = ANCHOR.fullmatch(key)
+    name = anchor[2] if anchor else key
+    return fits(value[name], pattern) if name in value else pattern is None
+
+
+def _fits_list(items: list[Node], patterns: list[Node]) -> bool:
+    """Only the first pattern counts. One item must fit it if it has an anchor, and otherwise all."""
+    if not patterns:
+        return True
+    pattern = patterns[0]
+    verdicts = (fits(item, pattern) for item in items)
+    has_anchor = isinstance(pattern, dict) and any(map(ANCHOR.fullmatch, pattern))
+    return any(verdicts) if has_anchor else all(verdicts)
 
 
 def in_range(value: Node, pattern: str) -> bool | None:
     """For `1-10` and `1!-10`. None if the pattern is no range."""
     match = re.fullmatch(r"([-+]?[0-9][0-9.]*[A-Za-z]*)(!?)-([-+]?[0-9][0-9.]*[A-Za-z]*)", pattern)
-    low, high = (amounts(value, match[1]), amounts(value, match[3])) if match else (None, None)
-    if not (match and low and high):
+    if not match:
         return None
-    return (low[0] >= low[1] and high[0] <= high[1]) != bool(match[2])
+    start, negated, end = match.groups()
+    low = amounts(value, start)
+    high = amounts(value, end)
+    if not (low and high):
+        return None
+    inside = operator.ge(*low) and operator.le(*high)
+    return not inside if negated else bool(inside)
 
 
 def _fits_text(value: Node, pattern: str) -> bool:

@@ -11,6 +11,7 @@ def refused(feature: str, at: Origin | None) -> TemplaterError:
 
 
 def refuse_keys(field: ConfigField, *features: str) -> None:
+    """Refuses a map that sets any of these keys."""
     for name, value in field.entries():
         if name in features and (value.node or value.node == {}):
             raise refused(name, value.at)

@@ -36,7 +36,8 @@ class Expression:
     """`shown` stands for the source in messages, where that holds an object's text, which may be a secret."""
 
     def __init__(self, source: str, at: Origin | None, shown: str | None = None) -> None:
-        self._source, self._at = shown or source, at
+        self._source = shown or source
+        self._at = at
         try:
             self._tree: Any = jmespath.compile(source).parsed
         except (JMESPathError, RecursionError, ValueError):
@@ -85,11 +86,10 @@ _expression = lru_cache(maxsize=4096)(Expression)
 
 
 def as_text(value: Any) -> str:
-    return (
-        value
-        if isinstance(value, str)
-        else json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
-    )
+    """A value as it reads inside a string: text as it is, and anything else as compact JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
 
 
 def split(source: str, at: Origin | None) -> list[str | Value]:
@@ -114,7 +114,10 @@ def split(source: str, at: Origin | None) -> list[str | Value]:
         else:
             braces[-1] = max(0, braces[-1] + (token == "{") - (token == "}"))
             levels[-1].append("{{" if token == "\\{{" else token)
-    return [part for depth, level in enumerate(levels) for part in (["{{", *level] if depth else level)]
+    parts, *unclosed = levels
+    for level in unclosed:
+        parts += ["{{", *level]
+    return parts
 
 
 def _variable(parts: list[str | Value], at: Origin | None) -> Value:
@@ -123,8 +126,10 @@ def _variable(parts: list[str | Value], at: Origin | None) -> Value:
         return "".join(pieces).strip()
 
     outline = source({}, "a")
-    if outline == "@" or outline.startswith("-"):
-        raise refused("`{{@}}`" if outline == "@" else "`{{- }}`", at)
+    if outline == "@":
+        raise refused("`{{@}}`", at)
+    if outline.startswith("-"):
+        raise refused("`{{- }}`", at)
     _refuse_unsupported(outline, at)
     if all(isinstance(part, str) for part in parts):
         return _expression(outline, at)
@@ -142,6 +147,7 @@ def _refuse_unsupported(source: str, at: Origin | None) -> None:
 
 
 def joined(parts: list[str | Value], variables: Variables) -> str:
+    """The string that `split` gave these parts of, with its variables filled in."""
     return "".join([part if isinstance(part, str) else as_text(part(variables)) for part in parts])
 
 
@@ -161,27 +167,37 @@ def substitution(node: Node, default_at: Origin) -> Value:
 
 
 def _plan(node: Node, at: Origin) -> Value | None:
+    """What fills the node's variables. None if it has none, so that it can be shared as it is."""
     at = origin(node) or at
     if isinstance(node, str):
         return _plan_text(node, at)
     if isinstance(node, dict):
-        entries = [(key, _plan_text(key, origin(key) or at), item, _plan(item, at)) for key, item in node.items()]
-        if any(make_key or make for _, make_key, _, make in entries):
-            return lambda variables: placed(
-                Map(
-                    (
-                        text(as_text(plain(make_key(variables))), at) if make_key else key,
-                        make(variables) if make else item,
-                    )
-                    for key, make_key, item, make in entries
-                ),
-                at,
-            )
-    elif isinstance(node, list):
-        items = [(item, _plan(item, at)) for item in node]
-        if any(make for _, make in items):
-            return lambda variables: placed(Seq(make(variables) if make else item for item, make in items), at)
+        return _plan_map(node, at)
+    if isinstance(node, list):
+        return _plan_list(node, at)
     return None
+
+
+def _plan_map(node: dict[str, Node], at: Origin) -> Value | None:
+    entries = [(key, _plan_text(key, origin(key) or at), item, _plan(item, at)) for key, item in node.items()]
+    if not any(make_key or make_item for _, make_key, _, make_item in entries):
+        return None
+
+    def fill(variables: Variables) -> Map:
+        result = Map()
+        for key, make_key, item, make_item in entries:
+            name = text(as_text(plain(make_key(variables))), at) if make_key else key
+            result[name] = make_item(variables) if make_item else item
+        return placed(result, at)
+
+    return fill
+
+
+def _plan_list(node: list[Node], at: Origin) -> Value | None:
+    items = [(item, _plan(item, at)) for item in node]
+    if not any(make for _, make in items):
+        return None
+    return lambda variables: placed(Seq(make(variables) if make else item for item, make in items), at)
 
 
 def _plan_text(source: str, at: Origin) -> Value | None:
