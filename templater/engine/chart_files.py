@@ -15,6 +15,8 @@ BUILTIN = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, "t
 LIBRARIES = ("toolkit", "salt", "placement")
 LIBRARY_PREFIX = f"{BUILTIN_PREFIX}macros"
 
+_BUILTIN_TEXTS: dict[str, dict[str, str]] = {}
+
 
 class ChartFiles:
     """The files of one folder. None outside it can be reached, through `..` or a link."""
@@ -25,12 +27,16 @@ class ChartFiles:
         self.folder, self.dependencies = folder, dependencies
         self._shown, self._imports = shown, imports
         self._real = os.path.join(os.path.realpath(folder), "")
-        self._texts: dict[str, str] = {}
+        # What ships with the package does not change while it runs, so each such file is read once in a process.
+        is_built_in = self._real.startswith(os.path.join(BUILTIN, "")) and shown.startswith(BUILTIN_PREFIX)
+        self._texts: dict[str, str] = _BUILTIN_TEXTS.setdefault(self._real, {}) if is_built_in else {}
 
     def shown(self, path: str) -> str:
+        """A file's path as messages give it."""
         return posixpath.normpath(posixpath.join(self._shown, path))
 
     def has(self, path: str) -> bool:
+        """Whether there is a file at this path."""
         return os.path.isfile(os.path.join(self.folder, path))
 
     def listing(self, subfolder: str) -> list[str]:
@@ -39,6 +45,7 @@ class ChartFiles:
         return [path.removeprefix(self._real) for path in files.walk(top)] if os.path.isdir(top) else []
 
     def text(self, path: str) -> str:
+        """A file's text, with Unix line ends. A path that is missing or leads outside is an error."""
         if path not in self._texts:
             full = os.path.join(self._real, path)
             if "\0" in path or not files.inside(full, self._real):
@@ -53,6 +60,7 @@ class ChartFiles:
         return self._texts[path]
 
     def template(self, path: str, role: Role) -> Template:
+        """A file, parsed for the given role."""
         return template(self.text(path), self.shown(path), role)
 
     def imported(self, name: str) -> "tuple[ChartFiles, Template]":
@@ -64,16 +72,19 @@ class ChartFiles:
         return self, self.template(path, Role.MACROS)
 
     def importable(self) -> list[str]:
+        """Every name that an import can give here, those of library charts included."""
         own = [path.removeprefix(f"{self._imports}/") for path in self.listing(self._imports) if is_macro_file(path)]
         return own + [f"{name}/{path}" for name, other in self.dependencies.items() for path in other.importable()]
 
 
 def is_macro_file(path: str) -> bool:
+    """Whether a file is named `_NAME.j2`, and so is imported rather than rendered."""
     return posixpath.basename(path).startswith("_") and path.endswith(".j2")
 
 
 @cache
 def library_files() -> ChartFiles:
+    """The files of the macro libraries."""
     return ChartFiles(os.path.join(BUILTIN, "macros"), LIBRARY_PREFIX, {}, imports="")
 
 

@@ -2,6 +2,8 @@
 
 import re
 import traceback
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from templater.engine.chart_files import LIBRARY_PREFIX
 from templater.engine.compiler.template import Template
@@ -20,31 +22,46 @@ _TYPE_NAMES = {
 }
 
 
+class _Call(NamedTuple):
+    template: Template
+    line: int | None
+
+
 def explain(error: Exception, running: Template) -> TemplaterError:
-    """A fault inside a macro library is the caller's to fix, so it is named at the call."""
-    calls: list[tuple[Template, int | None]] = [(running, None)]
-    for frame, code_line in traceback.walk_tb(error.__traceback__):
-        if template := frame.f_globals.get("__template__"):
-            calls.append((template, template.line_of(code_line)))
-    template, line = next(call for call in reversed(calls) if not call[0].file.startswith(LIBRARY_PREFIX))
+    """The error as the user should see it. A fault inside a macro library is the caller's, so it is named there."""
+    calls = [_Call(running, None), *_template_calls(error)]
+    caller = next(call for call in reversed(calls) if not call.template.file.startswith(LIBRARY_PREFIX))
     if not isinstance(error, TemplaterError):
         message, hint = _describe(error)
-        return template.error(message, line, hint)
-    at = error.at
-    if isinstance(error, Misfit) and error.typed_at and calls[-1][0].file.startswith(BUILTIN_PREFIX):
-        return TemplaterError(
-            error.message, error.typed_at, "compare this with the form in the chart's or macro's comments"
-        )
+        return caller.template.error(message, caller.line, hint)
+    raised_in_built_in = calls[-1].template.file.startswith(BUILTIN_PREFIX)
+    if isinstance(error, Misfit) and error.typed_at and raised_in_built_in:
+        hint = "compare this with the form in the chart's or macro's comments"
+        return TemplaterError(error.message, error.typed_at, hint)
+    return _placed(error, caller)
+
+
+def _template_calls(error: Exception) -> Iterator[_Call]:
+    """The template lines in a traceback, outermost first."""
+    for frame, code_line in traceback.walk_tb(error.__traceback__):
+        if template := frame.f_globals.get("__template__"):
+            yield _Call(template, template.line_of(code_line))
+
+
+def _placed(error: TemplaterError, caller: _Call) -> TemplaterError:
+    """The error at a place that the user can edit: its own if it has one, else the caller's line."""
+    template, at = caller.template, error.at
     if at is None or at.file.startswith(LIBRARY_PREFIX):
-        return template.error(error.message, line, error.hint)
+        return template.error(error.message, caller.line, error.hint)
     if at.file == template.file and at.rank == TEMPLATE:
         return template.error(error.message, at.line, error.hint)
     if error.hint or at.rank == TEMPLATE:
         return error
-    return TemplaterError(error.message, at, f"the template that refuses it is {Origin(template.file, line)}")
+    return TemplaterError(error.message, at, f"the template that refuses it is {Origin(template.file, caller.line)}")
 
 
 def _describe(error: Exception) -> tuple[str, str]:
+    """A message and a hint for one of Python's own errors, in the language's words and without any value."""
     if isinstance(error, RecursionError):
         return "macros call each other too deeply", "give the recursion a case that ends it"
     if isinstance(error, MemoryError | OverflowError):

@@ -1,6 +1,7 @@
 """Which values a chart's templates read, from their syntax, so that branches not taken count too."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,78 +16,127 @@ from templater.values.reads import Reads
 
 _NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
+_TESTERS = (nodes.If, nodes.CondExpr, nodes.Compare, nodes.Test, nodes.Not, nodes.And, nodes.Or)
+_ROOTS = ("values", *LIBRARIES)
+
+
+class _ValueRead(NamedTuple):
+    keys: tuple[str, ...]
+    whole: bool
+    """False where the template only asks whether the value is there."""
+
+
+class _LibraryCall(NamedTuple):
+    library: str
+    macro: str | None
 
 
 class _Uses(NamedTuple):
     """What one file refers to. None stands for a name that is known only at run time."""
 
-    chains: list[tuple[tuple[str, ...], bool]]
-    macros: list[tuple[str, str | None]]
+    values: list[_ValueRead]
+    macros: list[_LibraryCall]
     imports: list[str | None]
     texts: list[str | None]
 
 
 def reads_of(chart: ChartFiles, templates: Iterable[Template]) -> Reads:
+    """The values that the templates read, themselves or through the files that they import or render."""
     reads = Reads()
     queue = [(chart, template) for template in templates]
     seen = set(queue)
-    for sources, template in queue:
+    for owner, template in queue:
         uses = _uses(template)
-        for steps, whole in uses.chains:
-            reads.add(steps, whole)
-        for found in _reached(chart, sources, uses):
+        for read in uses.values:
+            reads.add(read.keys, read.whole)
+        for found in _reached(chart, owner, uses):
             if found not in seen:
                 seen.add(found)
                 queue.append(found)
     return reads
 
 
-def _reached(chart: ChartFiles, sources: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, Template]]:
-    imports = [(sources, path) for name in uses.imports for path in ([name] if name else sources.importable())]
-    for library, name in uses.macros:
-        imports += [(library_files(), path) for key, path in library_macros(library).items() if name in (key, None)]
-    texts = [file_owner(chart, sources, path) for path in uses.texts if path]
+def _reached(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, Template]]:
+    """A file that cannot be loaded reads nothing, and rendering reports it if it is ever reached."""
+    for owner, name in _imported_files(caller, uses):
+        with suppress(TemplaterError):
+            yield owner.imported(name)
+    for owner, path in _text_files(chart, caller, uses):
+        with suppress(TemplaterError):
+            yield owner, owner.template(path, Role.TEXT)
+
+
+def _imported_files(caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, str]]:
+    for name in uses.imports:
+        candidates = [name] if name else caller.importable()
+        yield from ((caller, candidate) for candidate in candidates)
+    for call in uses.macros:
+        for macro, path in library_macros(call.library).items():
+            if call.macro in (macro, None):
+                yield library_files(), path
+
+
+def _text_files(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, str]]:
+    yield from (file_owner(chart, caller, path) for path in uses.texts if path)
     if None in uses.texts:
-        paths = [(owner, path) for owner in {chart: None, sources: None} for path in owner.listing("")]
-        texts += [(owner, path) for owner, path in paths if not path.startswith(_NEVER_TEXTS)]
-    for index, (owner, path) in enumerate(imports + texts):
-        try:
-            yield owner.imported(path) if index < len(imports) else (owner, owner.template(path, Role.TEXT))
-        except TemplaterError:
-            continue  # a file that cannot be loaded reads nothing, and rendering reports it if it is ever reached
+        for owner in dict.fromkeys((chart, caller)):
+            yield from ((owner, path) for path in owner.listing("") if not path.startswith(_NEVER_TEXTS))
 
 
 @lru_cache(maxsize=4096)
 def _uses(template: Template) -> _Uses:
-    uses = _Uses([], [], [], [])
+    chains = list(_chains(template))
+    tested = _only_tested(template)
+    imports = [node for node in template.nodes if isinstance(node, nodes.Import | nodes.FromImport)]
+    return _Uses(
+        values=[_ValueRead(keys, id(node) not in tested) for node, root, keys in chains if root == "values"],
+        macros=[_LibraryCall(root, keys[0] if keys else None) for _, root, keys in chains if root in LIBRARIES],
+        imports=[_constant(node.template) for node in imports],
+        texts=list(_text_paths(template)),
+    )
+
+
+def _chains(template: Template) -> Iterator[tuple[nodes.Node, str, tuple[str, ...]]]:
+    """The longest chain from each use of `values` or a library: its node, its root's name and its keys."""
     done = set(map(id, _shadowed(template)))
+    for node in template.nodes:  # parents come first, so a chain is met before its shorter beginnings
+        if not isinstance(node, _CHAIN_LINKS) or id(node) in done:
+            continue
+        if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
+            done.add(id(node.node))  # the name of a method is not a key
+        root, keys = _asked(node)
+        if isinstance(root, nodes.Name) and root.ctx == "load" and root.name in _ROOTS and id(root) not in done:
+            done.add(id(root))
+            yield node, root.name, keys
+
+
+def _only_tested(template: Template) -> set[int]:
+    """The ids of the expressions of which the template asks only whether they are true, or there."""
     tested: set[int] = set()
     for node in template.nodes:
+        if not isinstance(node, _TESTERS):
+            continue
         if isinstance(node, nodes.If | nodes.CondExpr):
             tested.add(id(node.test))
-        elif isinstance(node, nodes.Not) or (isinstance(node, nodes.And | nodes.Or) and id(node) in tested):
+        elif isinstance(node, nodes.Compare):
+            tested.add(id(node))  # as a chain, this is `"key" in values.map`
+        elif isinstance(node, nodes.Test):
+            if node.name in ("defined", "undefined", "none"):
+                tested.add(id(node.node))
+        elif isinstance(node, nodes.Not) or id(node) in tested:
             tested.update(map(id, node.iter_child_nodes()))
-        elif isinstance(node, nodes.Test) and node.name in ("defined", "undefined", "none"):
-            tested.add(id(node.node))
-        elif isinstance(node, nodes.Import | nodes.FromImport):
-            uses.imports.append(_constant(node.template))
-        elif isinstance(node, nodes.Name) and node.name == "text" and id(node) not in done and node.ctx == "load":
-            uses.texts.append(None)
-        elif isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "text" and node.args:
-            uses.texts.append(_constant(node.args[0]))
-            done.add(id(node.node))
-        elif isinstance(node, _CHAIN_LINKS) and id(node) not in done:
-            root, steps = _asked(node)
-            if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
-                done.add(id(node.node))  # the name of a method is not a key
-            if isinstance(root, nodes.Name) and root.ctx == "load" and id(root) not in done:
-                if root.name == "values":
-                    uses.chains.append((steps, id(node) not in tested and not isinstance(node, nodes.Compare)))
-                    done.add(id(root))
-                elif root.name in LIBRARIES:
-                    uses.macros.append((root.name, steps[0] if steps else None))
-                    done.add(id(root))
-    return uses
+    return tested
+
+
+def _text_paths(template: Template) -> Iterator[str | None]:
+    """The path of each `text(…)`, and None for each place where the function is passed on instead."""
+    called: set[int] = set()
+    for node in template.nodes:
+        if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "text" and node.args:
+            called.add(id(node.node))
+            yield _constant(node.args[0])
+        elif isinstance(node, nodes.Name) and node.name == "text" and node.ctx == "load" and id(node) not in called:
+            yield None
 
 
 def _shadowed(template: Template) -> Iterator[nodes.Name]:

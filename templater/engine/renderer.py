@@ -23,8 +23,8 @@ from templater.yamlio.nodes import Node, text
 class Renderer:
     """Imported files are run once; their macros find each release's names in the scope that they all share."""
 
-    def __init__(self, sources: ChartFiles) -> None:
-        self._sources = sources
+    def __init__(self, chart: ChartFiles) -> None:
+        self._chart = chart
         self._modules: dict[tuple[ChartFiles, str], Module | None] = {}
         self._results: dict[Macro, Node] = {}
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
@@ -36,7 +36,7 @@ class Renderer:
         documents = []
         with fresh_budget():
             for template in templates:
-                documents += self._run(template, _Context(self, self._sources, self._scope))
+                documents += self._run(template, _Context(self, self._chart, self._scope))
         return documents
 
     def _run(self, template: Template, context: "_Context") -> Any:
@@ -45,10 +45,11 @@ class Renderer:
         except Exception as error:
             raise explain(error, template) from None
 
-    def module(self, sources: ChartFiles, name: str) -> Module:
-        key = (sources, name)
+    def module(self, caller: ChartFiles, name: str) -> Module:
+        """What `{% import name %}` gives a file of `caller`."""
+        key = (caller, name)
         if key not in self._modules:
-            owner, template = sources.imported(name)
+            owner, template = caller.imported(name)
             self._modules[key] = None
             try:
                 context = _Context(self, owner, self._scope)
@@ -73,23 +74,23 @@ class Renderer:
 
         return once
 
-    def file(self, sources: ChartFiles, path: Node) -> str:
-        owner, path = self._find(sources, to_text(path))
+    def file(self, caller: ChartFiles, path: Node) -> str:
+        """`file(path)`: a file's text as it is."""
+        owner, path = file_owner(self._chart, caller, to_text(path))
         return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
 
     @cached_property
     def _all_files(self) -> list[str]:
-        return self._sources.listing("")
+        return self._chart.listing("")
 
     def files(self, pattern: Node) -> list[str]:
+        """`files(pattern)`: the chart's paths that match."""
         return [path for path in self._all_files if fnmatchcase(path, to_text(pattern))]
 
-    def text(self, sources: ChartFiles, path: Node, names: Mapping[str, Node]) -> Any:
-        owner, path = self._find(sources, to_text(path))
+    def text(self, caller: ChartFiles, path: Node, names: Mapping[str, Node]) -> Any:
+        """`text(path, …)`: a file rendered as text, with `names` added to the release's."""
+        owner, path = file_owner(self._chart, caller, to_text(path))
         return owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names}))
-
-    def _find(self, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:
-        return file_owner(self._sources, caller, path)
 
 
 def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:
@@ -104,9 +105,9 @@ def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartF
 class _Context(Context):
     """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
 
-    def __init__(self, renderer: Renderer, sources: ChartFiles, scope: dict[str, Any]) -> None:
+    def __init__(self, renderer: Renderer, owner: ChartFiles, scope: dict[str, Any]) -> None:
         super().__init__(ENVIRONMENT, scope, None, {})
-        self._renderer, self._sources = renderer, sources
+        self._renderer, self._owner = renderer, owner
 
     def resolve_or_missing(self, key: str) -> Any:
         if key in self.vars:
@@ -114,21 +115,23 @@ class _Context(Context):
         if key in self.parent:
             return self.parent[key]
         if key == "file":
-            return lambda path: self._renderer.file(self._sources, path)
+            return lambda path: self._renderer.file(self._owner, path)
         if key == "files":
             return self._renderer.files
         if key == "text":
-            return lambda path, /, **names: self._renderer.text(self._sources, path, names)
+            return lambda path, /, **names: self._renderer.text(self._owner, path, names)
         return super().resolve_or_missing(key)
 
     def module(self, name: Node) -> Module:
-        return self._renderer.module(self._sources, to_text(name))
+        return self._renderer.module(self._owner, to_text(name))
 
     def exports(self, name: Node) -> SimpleNamespace:
         return SimpleNamespace(**self.module(name), __name__=name)
 
 
 class _Library(Module):
+    """`toolkit`, `salt` or `placement`, whose macros are loaded as they are asked for."""
+
     def __init__(self, renderer: Renderer, name: str) -> None:
         self._renderer, self._name = renderer, name
 

@@ -1,6 +1,6 @@
 """Jinja's code generator, changed to keep text and values apart and to reach values only through `access`.
 
-The hooks are private to Jinja, which is why its minor version is pinned.
+The hooks are private to Jinja, which is why its minor version is pinned. tests/engine/test_sandbox.py lists them.
 """
 
 from collections.abc import Iterable
@@ -16,18 +16,28 @@ from templater.engine.runtime.skeleton import Piece
 from templater.engine.runtime.undefined import Undefined, defined
 from templater.origins import TEMPLATE, Origin
 
-_RUNTIME: dict[str, Any] = (
-    {
-        function.__name__: function
-        for function in (
-            *(access.lookup, access.method, access.sliced, access.contains, access.iterate, access.make_map),
-            *(access.add, access.multiply, access.power, access.modulo),
-            *(skeleton.as_data, skeleton.as_documents, skeleton.as_text, strings.tilde, defined),
-        )
-    }
-    | {name: getattr(runtime, name) for name in runtime.exported}
-    | {"undefined": Undefined}
+_HELPERS = (
+    access.add,
+    access.contains,
+    access.iterate,
+    access.lookup,
+    access.make_map,
+    access.method,
+    access.modulo,
+    access.multiply,
+    access.power,
+    access.sliced,
+    defined,
+    skeleton.as_data,
+    skeleton.as_documents,
+    skeleton.as_text,
+    strings.tilde,
 )
+_RUNTIME: dict[str, Any] = {
+    **{helper.__name__: helper for helper in _HELPERS},
+    **{name: getattr(runtime, name) for name in runtime.exported},
+    "undefined": Undefined,
+}
 
 
 def describe(node: nodes.Node) -> str | None:
@@ -35,7 +45,8 @@ def describe(node: nodes.Node) -> str | None:
     if isinstance(node, nodes.Name):
         return node.name
     root, steps = chain(node)
-    return f"{name}.{'.'.join(map(str, steps))}" if steps and (name := describe(root)) else None
+    name = describe(root) if steps else None
+    return ".".join((name, *map(str, steps))) if name else None
 
 
 def chain(node: nodes.Node) -> tuple[nodes.Node, tuple[Any, ...]]:

@@ -39,6 +39,7 @@ _HABITS = (
 
 
 def habit_hint(line: str) -> str | None:
+    """What to write instead, if a template's line shows a known habit."""
     hints = [hint for pattern, hint in _HABITS if re.search(pattern, line)][:1]
     if match := re.search(r"(?<![\w.])\$?\.?(Values|Release|Chart)((?:\.\w+)+)", line):
         root, rest = match[1].lower(), match[2]

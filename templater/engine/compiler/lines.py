@@ -25,14 +25,22 @@ def without_statement_lines(source: str, tokens: Iterable[RawToken], holes: bool
     for line in _lines(kept):
         opens, closes = _hole_blocks(line, open_blocks) if holes else (False, False)
         if _is_silent(line):
-            last = len(line) - 1
-            line = [t for i, t in enumerate(line) if t[1] != "data" or (opens and i == 0) or (closes and i == last)]
+            line = _without_space(line, keep_indent=opens, keep_newline=closes)
         for token in line:
             if token[1] == "data" and result and result[-1][1] == "data":
                 result[-1] = (result[-1][0], "data", result[-1][2] + token[2])
             else:
                 result.append(token)
     return result
+
+
+def _without_space(line: list[RawToken], keep_indent: bool, keep_newline: bool) -> list[RawToken]:
+    last = len(line) - 1
+    return [
+        token
+        for index, token in enumerate(line)
+        if token[1] != "data" or (keep_indent and index == 0) or (keep_newline and index == last)
+    ]
 
 
 def _hole_blocks(line: list[RawToken], open_blocks: list[bool]) -> tuple[bool, bool]:
@@ -93,12 +101,25 @@ def _with_needless_dashes_undone(tokens: list[RawToken]) -> list[RawToken]:
     as_typed = [(number, "data" if kind == _CUT else kind, value) for number, kind, value in tokens]
     alone = {token[0] for line in _lines(as_typed) if _is_silent(line) for token in line}
     undone: set[int] = set()
-    start = 0
-    for end in [*(index for index, token in enumerate(tokens) if token[1] in _BEGINS), len(tokens)]:
-        start = max((index + 1 for index in range(start, end) if tokens[index][1] in _ENDS), default=start)
-        cuts = [index for index in range(start, end) if tokens[index][1] == _CUT]
-        tags = [index - 1 if index == start and start else index + 1 for index in cuts]
-        if len(cuts) == 1 and tags[0] < len(tokens) and tokens[tags[0]][0] in alone:
-            undone.add(cuts[0])
-        start = end
+    for gap in _gaps_between_tags(tokens):
+        cuts = [index for index in gap if tokens[index][1] == _CUT]
+        if len(cuts) != 1:
+            continue
+        cut = cuts[0]
+        follows_its_tag = cut == gap.start and cut > 0
+        tag = cut - 1 if follows_its_tag else cut + 1
+        if tag < len(tokens) and tokens[tag][0] in alone:
+            undone.add(cut)
     return [token for index, token in enumerate(as_typed) if tokens[index][1] != _CUT or index in undone]
+
+
+def _gaps_between_tags(tokens: list[RawToken]) -> Iterator[range]:
+    """The indexes of each run of tokens outside statements and comments."""
+    start = 0
+    for index, (_, kind, _) in enumerate(tokens):
+        if kind in _BEGINS:
+            yield range(start, index)
+            start = index
+        if kind in _ENDS:
+            start = index + 1
+    yield range(start, len(tokens))

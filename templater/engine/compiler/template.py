@@ -2,17 +2,19 @@
 
 import enum
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
+from jinja2.nodes import Filter, Test
 from jinja2.parser import Parser
 
 from templater.engine.compiler.codegen import Generator
 from templater.engine.compiler.habits import habit_hint
 from templater.engine.compiler.lines import without_statement_lines
+from templater.engine.compiler.syntax import ALLOWED, why_refused
 from templater.engine.compiler.top_level import first_line_with_state
 from templater.engine.runtime import access, filters, functions
 from templater.engine.runtime.undefined import Undefined
@@ -22,6 +24,8 @@ from templater.wording import suggest
 
 
 class Role(enum.Enum):
+    """What a file is run for: YAML documents, macros to import, or the result of `text()`."""
+
     DOCUMENTS = enum.auto()
     MACROS = enum.auto()
     TEXT = enum.auto()
@@ -60,15 +64,6 @@ class _Environment(Environment):
 
 ENVIRONMENT, _TEXT_ENVIRONMENT = _Environment(holes=True), _Environment(holes=False)
 
-_PASTES = "pastes text, and templates insert data"
-_SPLICE = "put it in a macro, import that, and write `<<: {{ macro() }}`"
-_REFUSED: dict[type, tuple[str, str]] = {
-    nodes.Include: (f"include {_PASTES}", _SPLICE),
-    nodes.Extends: (f"extends {_PASTES}", _SPLICE),
-    nodes.Block: (f"block {_PASTES}", _SPLICE),
-    nodes.ScopedEvalContextModifier: ("autoescape is for HTML", "remove it: a hole needs no escaping"),
-}
-
 
 class Template:
     """One parsed file. It holds nothing of any release, so every chart and thread can share it."""
@@ -83,7 +78,7 @@ class Template:
             raise self._syntax_error(error) from None
         except (RecursionError, ValueError):
             raise self._too_complex() from None
-        self._check_names()
+        self._check_nodes()
         if role is Role.MACROS and (line := first_line_with_state(self.tree)):
             message = "the top level of an imported file holds only macros, imports and constant `set`s"
             hint = "move this into a macro; here it would be carried from one release into the next"
@@ -129,20 +124,22 @@ class Template:
             found += node.iter_child_nodes()
         return found
 
-    def _check_names(self) -> None:
-        # Jinja reports an unknown filter inside an `if` only when that branch runs.
+    def _check_nodes(self) -> None:
         for node in self.nodes:
-            if isinstance(node, nodes.Filter | nodes.Test):
-                what, known = (
-                    ("filter", filters.FILTERS) if isinstance(node, nodes.Filter) else ("test", functions.TESTS)
-                )
-                if node.name not in known:
-                    raise self.error(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))
+            if type(node) not in ALLOWED:
+                message, hint = why_refused(node)
+                raise TemplaterError(message, Origin(self.file, node.lineno, TEMPLATE), hint)
+            if isinstance(node, Filter):
+                self._check_name(node, "filter", filters.FILTERS)
+            elif isinstance(node, Test):
+                self._check_name(node, "test", functions.TESTS)
             elif isinstance(node, nodes.Const) and re.search("[\ud800-\udfff]", str(node.value)):
                 raise self.error("half of a surrogate pair is not text", node.lineno, "write the character itself")
-            elif type(node) in _REFUSED:
-                message, hint = _REFUSED[type(node)]
-                raise TemplaterError(message, Origin(self.file, node.lineno, TEMPLATE), hint)
+
+    def _check_name(self, node: Filter | Test, what: str, known: Collection[str]) -> None:
+        # Jinja reports an unknown filter inside an `if` only when that branch runs.
+        if node.name not in known:
+            raise self.error(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))
 
     def line_of(self, code_line: int) -> int:
         """The template's line for a line of the generated code."""
@@ -151,4 +148,5 @@ class Template:
 
 @lru_cache(maxsize=4096)
 def template(source: str, file: str, role: Role) -> Template:
+    """The parsed file, made once for each text."""
     return Template(source, file, role)

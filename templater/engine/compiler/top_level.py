@@ -9,28 +9,50 @@ _NOT_CONSTANT = {*GLOBAL_NAMES, "namespace", "cycler", "joiner"}
 
 def first_line_with_state(tree: nodes.Template) -> int | None:
     """The first line that is not a macro, an import or a constant `set`."""
-    defined: set[str] = set()
-    callables: set[str] = set()  # the names that may hold a macro, which may read the release
-    for node in tree.body:
-        stray: nodes.Node | None = None
-        if isinstance(node, nodes.Macro):
-            callables.add(node.name)
-        elif isinstance(node, nodes.Output):
-            stray = next((child for child in node.nodes if not _is_blank(child)), None)
-        elif isinstance(node, nodes.Import | nodes.FromImport | nodes.Assign | nodes.AssignBlock):
-            names = list(node.find_all(nodes.Name))
-            made = {name.name for name in names if name.ctx == "store"} | _imported_names(node)
-            stray = next((name for name in names if name.ctx == "load" and name.name in _NOT_CONSTANT - defined), None)
-            if _imported_names(node) or any(name.name in callables for name in names):
-                callables |= made
-                stray = stray or node.find(nodes.Call)
-            defined |= made
-        else:
-            stray = node
-        if stray:
-            text = stray.data if isinstance(stray, nodes.TemplateData) else ""
-            return stray.lineno + text[: len(text) - len(text.lstrip())].count("\n")
+    scope = _Scope()
+    for statement in tree.body:
+        if stray := scope.take(statement):
+            return _first_line(stray)
     return None
+
+
+class _Scope:
+    """The names that the top level has made so far."""
+
+    def __init__(self) -> None:
+        self._defined: set[str] = set()
+        self._callables: set[str] = set()  # the names that may hold a macro, which may read the release
+
+    def take(self, statement: nodes.Node) -> nodes.Node | None:
+        """Notes the names that a statement makes, and returns the part of it that is not constant, if any."""
+        if isinstance(statement, nodes.Macro):
+            self._callables.add(statement.name)
+            return None
+        if isinstance(statement, nodes.Output):
+            return next((child for child in statement.nodes if not _is_blank(child)), None)
+        if isinstance(statement, nodes.Import | nodes.FromImport | nodes.Assign | nodes.AssignBlock):
+            return self._take_binding(statement)
+        return statement
+
+    def _take_binding(self, statement: nodes.Node) -> nodes.Node | None:
+        names = list(statement.find_all(nodes.Name))
+        imported = _imported_names(statement)
+        made = imported | {name.name for name in names if name.ctx == "store"}
+        changing = _NOT_CONSTANT - self._defined
+        stray = next((name for name in names if name.ctx == "load" and name.name in changing), None)
+        self._defined |= made
+        if imported or any(name.name in self._callables for name in names):
+            self._callables |= made
+            return stray or statement.find(nodes.Call)
+        return stray
+
+
+def _first_line(node: nodes.Node) -> int:
+    """A node's line; for text, the first that is not empty."""
+    if not isinstance(node, nodes.TemplateData):
+        return node.lineno
+    leading_space = node.data.removesuffix(node.data.lstrip())
+    return node.lineno + leading_space.count("\n")
 
 
 def _imported_names(node: nodes.Node) -> set[str]:
@@ -41,6 +63,6 @@ def _imported_names(node: nodes.Node) -> set[str]:
 
 def _is_blank(node: nodes.Node) -> bool:
     """Whether it is only white space and YAML comments."""
-    return isinstance(node, nodes.TemplateData) and all(
-        line.lstrip()[:1] in ("", "#") for line in node.data.split("\n")
-    )
+    if not isinstance(node, nodes.TemplateData):
+        return False
+    return all(line.lstrip()[:1] in ("", "#") for line in node.data.split("\n"))

@@ -59,16 +59,23 @@ def _missed(value: Node, step: Any, site: Site, before: tuple[Any, ...]) -> Node
         step = strings.to_text(step)
         if step in value or step in getattr(value, "nulled", ()):
             return value.get(step)
-    elif isinstance(step, str):
-        # `groupby` makes named tuples.
-        allowed = _ATTRIBUTES.get(type(value)) or (value._fields if hasattr(type(value), "_fields") else ())
-        if step in allowed or (type(value) is Namespace and not step.startswith("_") and hasattr(value, step)):
-            return getattr(value, step)
+    elif isinstance(step, str) and _has_open_attribute(value, step):
+        return getattr(value, step)
     owner = site[0] and ".".join((site[0], *map(str, before)))
     return Undefined(obj=value, name=step, owner=owner, at=site[1])
 
 
+def _has_open_attribute(value: Node, name: str) -> bool:
+    """Whether a template may read this Python attribute."""
+    if type(value) is Namespace:
+        return not name.startswith("_") and hasattr(value, name)
+    if hasattr(type(value), "_fields"):  # `groupby` makes named tuples
+        return name in value._fields
+    return name in _ATTRIBUTES.get(type(value), ())
+
+
 def sliced(value: Node, start: Node, stop: Node, step: Node) -> Node:
+    """`value[start:stop:step]`. A number is sliced as its text, and absent stays absent."""
     if isinstance(value, int | float):
         value = strings.to_text(value)
     if value is None:
@@ -136,18 +143,26 @@ def method(value: Node, name: str, site: Site) -> Any:
         return partial(methods[name], value)
     if isinstance(value, dict) and callable(value.get(name)):
         return value[name]
+    raise _no_such_method(value, name, site, methods)
+
+
+def _no_such_method(value: Node, name: str, site: Site, known: Iterable[str]) -> TemplaterError:
+    expression, called_at = site
     if name in _MUTATORS:
         hint = (
             "make a new one: `a + [b]` for a list, `a | merge(b)` for a map; a `namespace()` carries it out of a loop"
         )
-        raise TemplaterError(f"values cannot be changed, so there is no {name}()", site[1], hint)
-    at = place(value)
-    blame = at if name in _MAP_METHODS and at and at.rank > DEFAULT else site[1]
-    message = f"{site[0] or 'the value'} is {kind_of(value)}, which has no {name}()"
-    raise TemplaterError(message, blame, "write a map here" if name in _MAP_METHODS else suggest(name, methods))
+        return TemplaterError(f"values cannot be changed, so there is no {name}()", called_at, hint)
+    message = f"{expression or 'the value'} is {kind_of(value)}, which has no {name}()"
+    if name not in _MAP_METHODS:
+        return TemplaterError(message, called_at, suggest(name, known))
+    typed_at = place(value)
+    blamed = typed_at if typed_at and typed_at.rank > DEFAULT else called_at
+    return TemplaterError(message, blamed, "write a map here")
 
 
 def iterate(value: Node, name: str | None = None) -> Iterable[Node]:
+    """What a loop goes over. Absent is empty; a number, or a string from a values file, is an error."""
     if value is None:
         return ()
     at = place(defined(value))
@@ -161,6 +176,7 @@ def iterate(value: Node, name: str | None = None) -> Iterable[Node]:
 
 
 def contains(item: Node, container: Node) -> bool:
+    """`item in container`. Nothing is in an absent value, and a map's keys are compared as text."""
     defined(item)
     if container is None:
         return False
@@ -186,6 +202,7 @@ def _without_absent_items(value: Node) -> Node:
 
 
 def add(left: Node, right: Node) -> Node:
+    """`+`. Beside a list, an absent value is an empty one."""
     if isinstance(left, str) and isinstance(right, str):
         return strings.concatenate((left, right))
     if isinstance(left, list | None) and isinstance(right, list | None):
@@ -202,6 +219,7 @@ def add(left: Node, right: Node) -> Node:
 
 
 def multiply(left: Node, right: Node) -> Node:
+    """`*`, within the limits on size."""
     for sequence, count in ((left, right), (right, left)):
         if isinstance(sequence, str | list | tuple) and isinstance(count, int):
             spend_size(len(sequence) * count * (1 if isinstance(sequence, str) else 8))
@@ -209,6 +227,7 @@ def multiply(left: Node, right: Node) -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
+    """`**`, within the limit on an integer's size."""
     if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1 and exponent > _INTEGER_BITS:
         raise OverflowError
     return _bounded(base**exponent)
@@ -224,4 +243,5 @@ def _bounded(number: Node) -> Node:
 
 
 def modulo(left: Node, right: Node) -> Node:
+    """`%`: a remainder, or a format for a string."""
     return strings.percent_format(left, right) if isinstance(left, str) else left % right

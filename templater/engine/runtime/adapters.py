@@ -19,10 +19,12 @@ _CONSTANT_TIME = (len, jinja_filters.FILTERS["first"], jinja_filters.FILTERS["la
 
 
 def is_missing(value: Node) -> bool:
+    """Whether a value is absent or undefined."""
     return value is None or type(value) is Undefined
 
 
 def users_origin(value: Node) -> Origin | None:
+    """Where a value was written, unless that was in a template."""
     at = origin(value)
     return at if at and at.rank > TEMPLATE else None
 

@@ -22,6 +22,7 @@ _SPENT: ContextVar[_Spent] = ContextVar("spent")
 
 @contextmanager
 def fresh_budget() -> Iterator[None]:
+    """Counts steps and sizes from zero, for one release."""
     token = _SPENT.set(_Spent())
     try:
         yield
@@ -30,6 +31,7 @@ def fresh_budget() -> Iterator[None]:
 
 
 def spend_steps(count: int) -> None:
+    """Accounts for loop turns or macro calls, and fails once the release is over its limit."""
     spent = _SPENT.get()
     spent.steps += count
     if spent.steps > limits.RENDER_STEPS:

@@ -18,6 +18,8 @@ _READY = frozenset((Text, str, Integer, int, Real, float, Flag, bool, Map, Writt
 
 
 class Hole(NamedTuple):
+    """One `{{ }}` of a template."""
+
     name: str
     """The expression, for messages."""
     at: Origin
@@ -31,19 +33,19 @@ def _as_data(value: Node, hole: Hole) -> Node:
         return Seq([item if type(item) in _READY else _as_data(item, hole) for item in value if item is not None])
     if isinstance(value, str):
         return str(value)
-    hint = (
-        f"call it: {hole.name}()"
-        if callable(defined(value, hole.at))
-        else "a hole takes a map, list, string, number or boolean"
-    )
+    uncalled = callable(defined(value, hole.at))
+    hint = f"call it: {hole.name}()" if uncalled else "a hole takes a map, list, string, number or boolean"
     raise TemplaterError(f"{hole.name} is not data", hole.at, hint)
 
 
 class FillerBuilder:
+    """Makes the fillers of one skeleton, in whose strings a hole is its index between two markers."""
+
     def __init__(self, marker: str, holes: Sequence[Hole | None]) -> None:
         self._marker, self._holes = marker, holes
 
     def filler(self, node: Node) -> Filler:
+        """The function that builds `node` with its holes filled."""
         return self._plan(node) or (lambda _: node)
 
     def _plan(self, node: Node) -> Filler | None:

@@ -31,15 +31,18 @@ class Piece:
 
     @property
     def mid_line(self) -> bool:
+        """Whether the next piece goes on in this one's last line."""
         return self.hole is not None or not self.text.endswith("\n")
 
     def add_text(self, text: str, at: Origin) -> None:
+        """Appends text that starts at `at`."""
         count = text.count("\n") + (not text.endswith("\n"))
         continued = bool(self.text) and self.mid_line
         self.lines += [Origin(at.file, (at.line or 1) + offset, at.rank) for offset in range(continued, count)]
         self.text += text
 
     def add_hole(self, hole: Hole) -> None:
+        """Ends the piece with a hole."""
         if not (self.text and self.mid_line):
             self.lines.append(hole.at)
         self.hole = hole

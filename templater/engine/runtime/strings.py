@@ -13,7 +13,7 @@ from templater.yamlio.nodes import Flag, Node, Spelled, Text, kind_of, place, sp
 
 
 def to_text(value: Node, name: str = "the value", at: Origin | None = None) -> str:
-    """`name` and `at` describe the expression in the error."""
+    """A string, number or boolean as text. `name` and `at` describe the expression in the error for any other."""
     if isinstance(value, str):
         return value
     if isinstance(value, int | float):
@@ -39,12 +39,17 @@ def concatenate(parts: Sequence[str], at: Origin | None = None) -> str:
 
 
 def tilde(values: Iterable[Node]) -> str:
+    """`a ~ b`: the values as one string."""
     return concatenate([to_text(value) for value in values])
 
 
 def join(separator: Node, values: Iterable[Node]) -> str:
+    """The values as one string, with the separator between them."""
     between = to_text(separator)
-    return concatenate([part for value in values for part in (between, to_text(value))][1:])
+    parts: list[str] = []
+    for value in values:
+        parts += (between, to_text(value))
+    return concatenate(parts[1:])
 
 
 class _Truth(Flag):
@@ -72,6 +77,7 @@ class _Arguments(dict[str, Node]):
 
 
 def percent_format(pattern: str, arguments: Node) -> str:
+    """`pattern % arguments`, with values spelt by our rule."""
     for conversion in re.findall(r"%(?:\([^)]*\))?([-+ #0-9.*]*[^-+ #0-9.*])", pattern):
         if "*" in conversion:
             raise TemplaterError("a `*` width is not supported", hint="write the width into the format")
@@ -98,10 +104,12 @@ class _Formatter(string.Formatter):
 
 
 def brace_format(pattern: str, *args: Node, **kwargs: Node) -> str:
+    """`pattern.format(…)`, whose fields cannot look into their arguments."""
     return _Formatter().vformat(pattern, args, kwargs)
 
 
 def replace(value: str, old: Node, new: Node, count: int | None = None) -> str:
+    """`str.replace`, within the limits on size."""
     old, new = to_text(old), to_text(new)
     spend_size(len(value) + value.count(old) * max(0, len(new) - len(old)))
     return value.replace(old, new, -1 if count is None else count)

@@ -42,34 +42,45 @@ class Undefined(jinja2.Undefined):
         self._owner, self._at = owner, at
 
     def _fail_with_undefined_error(self, *_: Any, **__: Any) -> NoReturn:
+        raise self._error()
+
+    def _error(self) -> TemplaterError:
         name, parent = str(self._undefined_name), self._undefined_obj
         if self._undefined_hint:
-            raise TemplaterError(self._undefined_hint, self._at, "check the call against the macro's definition")
+            return TemplaterError(self._undefined_hint, self._at, "check the call against the macro's definition")
         if parent is jinja2.utils.missing:
-            match = nearest(name, GLOBAL_NAMES)
-            hint = f"did you mean {match}?" if match else f"a value is values.{name}; an imported macro is ALIAS.{name}"
-            raise TemplaterError(f"{name} is not defined", self._at, hint)
-        if (
-            (typed := place(parent))
-            and typed.rank == USER
-            and not isinstance(parent, dict)
-            and not name.lstrip("-").isdecimal()
-        ):
+            return TemplaterError(f"{name} is not defined", self._at, _hint_for_name(name))
+        typed = place(parent)
+        is_index = name.lstrip("-").isdecimal()
+        if typed and typed.rank == USER and not isinstance(parent, dict) and not is_index:
             message = f"{self._owner or 'this value'} is {kind_of(parent)}, but the chart expects a map"
-            raise TemplaterError(message, typed, f"write its keys below it; the template reads {name}")
-        known = [*parent, *sorted(getattr(parent, "nulled", ()))] if isinstance(parent, dict) else []
-        prefix = f"{self._owner}." if self._owner else ""
-        if name in ("items", "keys", "values") and isinstance(parent, dict):
-            hint = f"without brackets this is a key; the method is {prefix}{name}()"
-        elif dashed := next((key for key in known if key.startswith(f"{name}-")), None):
-            hint = f'write {self._owner or "map"}["{dashed}"]'
-        elif match := nearest(name, known):
-            hint = f"did you mean {prefix}{match}?"
-        elif prefix.startswith("values.") and isinstance(parent, dict):
-            hint = "declare it in the chart's values.yaml, or ask with `| default(…)`"
-        else:
-            hint = "; ".join(filter(None, (suggest(name, known), "ask for an optional key with `.get()`")))
-        raise Misfit(f"{prefix}{name} is not defined", self._at, hint, parent)
+            return TemplaterError(message, typed, f"write its keys below it; the template reads {name}")
+        path = f"{self._owner}.{name}" if self._owner else name
+        return Misfit(f"{path} is not defined", self._at, _hint_for_key(name, parent, self._owner), parent)
+
+
+def _hint_for_name(name: str) -> str:
+    if match := nearest(name, GLOBAL_NAMES):
+        return f"did you mean {match}?"
+    return f"a value is values.{name}; an imported macro is ALIAS.{name}"
+
+
+def _hint_for_key(name: str, parent: Any, owner: str | None) -> str:
+    """What to try when `parent`, which the template calls `owner`, has no such key."""
+    is_map = isinstance(parent, dict)
+    known = [*parent, *sorted(getattr(parent, "nulled", ()))] if is_map else []
+    prefix = f"{owner}." if owner else ""
+    if is_map and name in ("items", "keys", "values"):
+        return f"without brackets this is a key; the method is {prefix}{name}()"
+    if dashed := next((key for key in known if key.startswith(f"{name}-")), None):
+        return f'write {owner or "map"}["{dashed}"]'
+    if match := nearest(name, known):
+        return f"did you mean {prefix}{match}?"
+    if is_map and prefix.startswith("values."):
+        return "declare it in the chart's values.yaml, or ask with `| default(…)`"
+    optional = "ask for an optional key with `.get()`"
+    choices = suggest(name, known)
+    return f"{choices}; {optional}" if choices else optional
 
 
 for _method in (
@@ -80,6 +91,7 @@ for _method in (
 
 
 def defined(value: Any, used_at: Origin | None = None) -> Any:
+    """The value itself, unless it is undefined, which is an error."""
     if type(value) is Undefined:
         value._at = value._at or used_at
         value._fail_with_undefined_error()
