@@ -17,6 +17,7 @@ from templater.values.reads import Reads
 _NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
 _TESTERS = (nodes.If, nodes.CondExpr, nodes.Compare, nodes.Test, nodes.Not, nodes.And, nodes.Or)
+_IMPORTS = (nodes.Import, nodes.FromImport)
 _ROOTS = ("values", *LIBRARIES)
 
 
@@ -87,7 +88,7 @@ def _text_files(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[
 def _uses(template: Template) -> _Uses:
     chains = list(_chains(template))
     tested = _only_tested(template)
-    imports = [node for node in template.nodes if isinstance(node, nodes.Import | nodes.FromImport)]
+    imports = [node for node in template.nodes if isinstance(node, _IMPORTS)]
     return _Uses(
         values=[_ValueRead(keys, id(node) not in tested) for node, root, keys in chains if root == "values"],
         macros=[_LibraryCall(root, keys[0] if keys else None) for _, root, keys in chains if root in LIBRARIES],
