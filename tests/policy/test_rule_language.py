@@ -199,3 +199,14 @@ def test_a_rule_that_cannot_work_is_an_error_at_its_line(project, rule, words):
 
     assert said.startswith("policy.yaml:")
     assert words in said
+
+
+def test_an_unknown_patch_operation_is_refused_though_the_rule_matches_nothing(project):
+    rule = patching({"op": "ad", "path": "/spec/a", "value": 1}) | {"match": {"resources": {"kinds": ["Service"]}}}
+    project.write({"policy.yaml": kyverno_policy(rule), "pod.yaml": POD})
+
+    assert "add" in project.run("mutate pod.yaml --policy policy.yaml", 2).stderr
+
+
+def test_an_unmet_condition_beside_a_global_anchor_does_not_stop_the_patch(project):
+    assert is_marked(project, merging(MARK | {"spec": {"containers": [{"(name)": "z", "<(image)": "*"}]}}))
