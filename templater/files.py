@@ -52,11 +52,18 @@ def read_text(path: str) -> str:
     return decode(read_bytes(path), shown(path))
 
 
+def names_in(folder: str) -> list[str]:
+    """What a folder holds, in order, to look for what a user meant. Nothing if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder or "."))
+    except (OSError, ValueError):
+        return []
+
+
 def similar_file(path: str) -> str | None:
     """A hint for a path that could not be opened."""
     folder, name = os.path.split(path)
-    readable = os.path.isdir(folder or ".") and os.access(folder or ".", os.R_OK)
-    match = nearest(name, sorted(os.listdir(folder or "."))) if readable else None
+    match = nearest(name, names_in(folder))
     return f"did you mean {os.path.join(folder, match)}?" if match and match != name else None
 
 

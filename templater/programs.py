@@ -1,20 +1,46 @@
-"""Runs the programs that a fleet may need: helm and git."""
+"""Runs the programs that templater may need: helm and git."""
 
+import os
+import signal
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 
+from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin
+from templater.wording import counted
+
+_TIMEOUT_VARIABLE = "TEMPLATER_TIMEOUT"
 
 
 def run(command: Sequence[str], at: Origin | None, hint: str, *, stdin: bytes = b"", cwd: str | None = None) -> bytes:
-    """Its standard output. `hint` is for a run that fails."""
+    """Its standard output. `hint` is for a run that fails. Nothing that it started outlives an interruption."""
+    seconds = _time_limit()
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, check=False)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, process_group=0)
     except (OSError, ValueError) as error:
         problem = "is not on PATH" if isinstance(error, FileNotFoundError) else f"cannot be run: {error}"
         raise TemplaterError(f"{command[0]} is needed here, but {problem}", at, f"install {command[0]}") from None
-    if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").partition("\n\nUse --debug")[0].split())
+    with process:
+        try:
+            output, complaint = process.communicate(stdin, seconds)
+        except subprocess.TimeoutExpired:
+            message = f"{command[0]} {command[1]} did not finish within the limit of {counted(seconds, 'second')}"
+            raise TemplaterError(message, at, f"if it only needs longer, set {_TIMEOUT_VARIABLE} to more") from None
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        said = " ".join(complaint.decode(errors="replace").partition("\n\nUse --debug")[0].split())
         raise TemplaterError(f"{command[0]} {command[1]} failed: {said}", at, hint)
-    return done.stdout
+    return output
+
+
+def _time_limit() -> int:
+    given = os.environ.get(_TIMEOUT_VARIABLE) or str(limits.PROGRAM_SECONDS)
+    if not (given.isdecimal() and 0 < int(given[:7]) < 10**6):
+        raise TemplaterError("this must be a whole number of seconds", Origin(_TIMEOUT_VARIABLE), "write it like 300")
+    return int(given)

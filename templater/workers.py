@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from templater.errors import TemplaterError
@@ -23,13 +24,28 @@ _LARGEST_BATCH = 40
 
 
 def cores() -> int:
-    """How many processes can run at once."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many processes can run at once, within a container's CPU quota."""
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(present, cpu_quota() or present)
 
 
-def worker_count(items: int, worth_a_worker: int) -> int:
-    """One worker for each `worth_a_worker` items, up to one a core."""
-    return max(1, min(cores(), items // worth_a_worker))
+def cpu_quota(cgroup: str = "/sys/fs/cgroup") -> int | None:
+    """The cores' worth of time that a container is allowed, rounded up. None if there is no limit."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # cgroup v2, then v1
+        with suppress(OSError):
+            quota, period = " ".join(_first_line(os.path.join(cgroup, name)) for name in names).split()
+            return math.ceil(int(quota) / int(period)) if quota.isdecimal() else None
+    return None
+
+
+def _first_line(path: str) -> str:
+    with open(path, encoding="ascii") as stream:
+        return stream.readline()
+
+
+def worker_count(items: int, worth_a_worker: int, jobs: int | None) -> int:
+    """One worker for each `worth_a_worker` items, up to `jobs`, or else up to one a core."""
+    return max(1, min(jobs or cores(), items // worth_a_worker))
 
 
 def parallel_map(job: Callable[[Item], Result], items: Sequence[Item], workers: int) -> list[Result]:

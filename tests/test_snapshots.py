@@ -1,10 +1,10 @@
 import pytest
 
 import templater
-from templater.fleet.config import Fleet
+from templater.fleet.config import read_fleet
 from tests.support import IMAGE, ROOT, Project
 
-TARGETS = [(instance.environment.name, instance.release) for instance in Fleet(str(ROOT / "fleet.yaml")).instances]
+TARGETS = [(instance.environment.name, instance.release) for instance in read_fleet(str(ROOT / "fleet.yaml")).instances]
 EVERYTHING = IMAGE | {
     "labels": {"team": "shop"},
     "podAnnotations": {"prometheus.io/scrape": True},

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 
@@ -9,6 +10,10 @@ def run() -> None:
     # A run makes millions of objects and almost no cycles. Looking for them, and freeing everything at the end,
     # would take a fifth of its time.
     gc.disable()
+    # As exceptions, so that a running Helm is ended too, and a half-written tree is put back.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     from templater.cli.main import main
 
     try:

@@ -13,7 +13,7 @@ from templater.errors import TemplaterError
 from templater.origins import Origin
 
 if TYPE_CHECKING:
-    from templater.fleet.config import Fleet, Selection
+    from templater.fleet.model import Fleet, Selection
     from templater.fleet.run import FleetResult
     from templater.pipeline.release import Release
     from templater.values.layers import Layer
@@ -27,8 +27,7 @@ def _layers(paths: Words, flags: Mapping[str, Words]) -> "list[Layer]":
 
 def _select(fleet_file: str, environments: Words, releases: Words, extra: "list[Layer]") -> "tuple[Fleet, Selection]":
     """Releases of one environment, with the command line's layers on top of their own."""
-    fleet = options.load_fleet(fleet_file)
-    selection = fleet.select(environments, releases)
+    fleet, selection = options.load_fleet(fleet_file, environments, releases)
     names = list(dict.fromkeys(instance.environment.name for instance in selection.instances))
     if not names:
         raise TemplaterError(
@@ -40,12 +39,14 @@ def _select(fleet_file: str, environments: Words, releases: Words, extra: "list[
     return fleet, selection._replace(instances=instances)
 
 
-def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool) -> "FleetResult":
+def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool, jobs: int | None) -> "FleetResult":
+    from templater.fleet.model import Scope
     from templater.fleet.run import RunOptions, run_fleet
     from templater.fleet.tree import Tree
 
-    others = Tree(fleet.output, [selection.instances[0].environment.name]).files if selection.releases else {}
-    return run_fleet(fleet, selection, others, RunOptions(for_tree=False, check=check))
+    scope = Scope(environments=frozenset([selection.instances[0].environment.name.lower()]))
+    others = Tree(fleet.output, scope).files if selection.scope.releases else {}
+    return run_fleet(fleet, selection, others, RunOptions(for_tree=False, check=check, jobs=jobs))
 
 
 def _chart_release(words: Words, namespace: str | None, paths: Words, flags: Mapping[str, Words]) -> "Release":
@@ -68,7 +69,7 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 
     if len(selection.instances) > 1:
         raise click.UsageError("name one release with -r")
-    return Loader(fleet, check=False).release(selection.instances[0])
+    return Loader(fleet, selection).release(selection.instances[0], judge_keys=False)
 
 
 @click.command(short_help="Render a chart, or a release of the fleet, and check it.")
@@ -78,6 +79,7 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 @options.policy(required=False)
 @options.cluster
 @options.selection
+@options.jobs
 @options.no_check
 @options.strict
 @options.output_format("yaml", "json")
@@ -91,6 +93,7 @@ def render(
     fleet_file: str,
     environments: Words,
     releases: Words,
+    jobs: int | None,
     no_check: bool,
     strict: bool,
     form: str,
@@ -112,7 +115,7 @@ def render(
                 "with -e or -r, the chart, namespace, policies, CRDs and version come from fleet.yaml"
             )
         fleet, selection = _select(fleet_file, environments, releases, _layers(paths, flags))
-        result = _render_fleet(fleet, selection, check=not no_check)
+        result = _render_fleet(fleet, selection, check=not no_check, jobs=jobs)
         stop_on_failures(result, strict)
         emit_objects((item for release in result.releases for item in release.objects), form)
         return

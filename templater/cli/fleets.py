@@ -15,7 +15,7 @@ from templater.wording import counted
 
 if TYPE_CHECKING:
     from templater.fleet.build import Build
-    from templater.fleet.config import Fleet, Selection
+    from templater.fleet.model import Fleet, Selection
     from templater.fleet.run import FleetResult, RunOptions
 
 _LONG_BUILD = 200
@@ -24,20 +24,19 @@ _MOST_PATHS_SHOWN = 200
 
 @contextmanager
 def _opened(
-    fleet_file: str, environments: Words, releases: Words, *, writing: bool
+    fleet_file: str, environments: Words, releases: Words, jobs: int | None, *, writing: bool
 ) -> Iterator[tuple["Fleet", "Selection", "RunOptions"]]:
     """A selection of a fleet, under its lock, with a progress bar if it will take a while."""
+    from templater.fleet.lock import locked
     from templater.fleet.run import RunOptions
-    from templater.fleet.tree import locked
 
-    with locked(fleet_file, writing=writing):
-        fleet = options.load_fleet(fleet_file)
-        selection = fleet.select(environments, releases)
+    with locked(fleet_file, writing=writing, on_wait=lambda: say("waiting for another build of this fleet")):
+        fleet, selection = options.load_fleet(fleet_file, environments, releases)
         count = len(selection.instances)
         slow = count >= _LONG_BUILD or any(not isinstance(instance.chart, str) for instance in selection.instances)
         hidden = not (slow and sys.stderr.isatty())
         with click.progressbar(length=count, label="rendering", file=sys.stderr, hidden=hidden) as bar:
-            yield fleet, selection, RunOptions(progress=bar.update)
+            yield fleet, selection, RunOptions(jobs=jobs, progress=bar.update)
 
 
 def _report(result: "FleetResult", strict: bool) -> None:
@@ -68,9 +67,12 @@ def _summary(built: "Build", output: str) -> str:
 
 @click.command(short_help="Render the whole fleet into a tree to commit.")
 @options.selection
+@options.jobs
 @click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the tree is not up to date.")
 @options.strict
-def build(fleet_file: str, environments: Words, releases: Words, only_check: bool, strict: bool) -> None:
+def build(
+    fleet_file: str, environments: Words, releases: Words, jobs: int | None, only_check: bool, strict: bool
+) -> None:
     """Render and check every release of the fleet, then write one file an object and remove the stale ones.
 
     \b
@@ -82,7 +84,7 @@ def build(fleet_file: str, environments: Words, releases: Words, only_check: boo
     from templater.fleet.build import build as build_fleet
 
     start = time.perf_counter()
-    with _opened(fleet_file, environments, releases, writing=not only_check) as (fleet, selection, run_options):
+    with _opened(fleet_file, environments, releases, jobs, writing=not only_check) as (fleet, selection, run_options):
         built = build_fleet(fleet, selection, run_options, strict=strict, write=not only_check)
     _report(built.result, strict)
     if only_check:
@@ -93,9 +95,12 @@ def build(fleet_file: str, environments: Words, releases: Words, only_check: boo
 @click.command(short_help="Show what a build would change, by object and field.")
 @click.argument("sides", nargs=-1, type=options.PATH, metavar="[OLD NEW]")
 @options.selection
+@options.jobs
 @click.option("--base", metavar="GIT-REF", help="Compare with the tree at this commit instead of the one on disk.")
 @options.output_format("text", "markdown")
-def diff(sides: Words, fleet_file: str, environments: Words, releases: Words, base: str | None, form: str) -> None:
+def diff(
+    sides: Words, fleet_file: str, environments: Words, releases: Words, jobs: int | None, base: str | None, form: str
+) -> None:
     """Show what `build` would change, or compare any two files or folders of manifests. Exits 1 if they differ.
 
     \b
@@ -114,7 +119,7 @@ def diff(sides: Words, fleet_file: str, environments: Words, releases: Words, ba
     else:
         from templater.fleet.build import diff as diff_fleet
 
-        with _opened(fleet_file, environments, releases, writing=False) as (fleet, selection, run_options):
+        with _opened(fleet_file, environments, releases, jobs, writing=False) as (fleet, selection, run_options):
             result, changes = diff_fleet(fleet, selection, run_options, base)
         _report(result, strict=False)
     emit(diff_report.as_markdown(changes) if form == "markdown" else diff_report.as_text(changes, colours(sys.stdout)))

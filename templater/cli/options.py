@@ -10,7 +10,7 @@ from templater.cli.console import say
 from templater.origins import Origin
 
 if TYPE_CHECKING:
-    from templater.fleet.config import Fleet
+    from templater.fleet.model import Fleet, Selection
     from templater.pipeline.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -106,6 +106,9 @@ def output_format(*choices: str) -> Callable[[F], F]:
 
 inputs = click.argument("inputs", nargs=-1, type=PATH, metavar="[FILE|DIR|-]...")
 strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="How many processes work at once; one a core by default."
+)
 no_check = click.option("--no-check", is_flag=True, help="Skip the checks.")
 
 
@@ -141,12 +144,14 @@ def settings(
     )
 
 
-def load_fleet(path: str) -> "Fleet":
-    from templater.fleet.config import Fleet
-    from templater.fleet.orphans import refuse_orphans
+def load_fleet(path: str, environments: Words, releases: Words) -> tuple["Fleet", "Selection"]:
+    """A fleet whose layers all find their files, and what `-e` and `-r` choose of it."""
+    from templater.fleet.config import read_fleet
+    from templater.fleet.orphans import refuse_lost_values
+    from templater.fleet.selection import select
 
-    fleet = Fleet(path)
-    refuse_orphans(fleet)
+    fleet = read_fleet(path)
+    refuse_lost_values(fleet)
     for note in dict.fromkeys(item.kube.note for item in fleet.environments.values() if item.kube.note):
         say(f"note: {note}")
-    return fleet
+    return fleet, select(fleet, environments, releases)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from templater.checks.values import unknown_keys
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.fleet.config import Environment, Fleet, ReleaseInstance
+from templater.fleet.model import Environment, Fleet, ReleaseInstance, Selection
 from templater.origins import Origin
 from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings, read_crds, read_policies
@@ -20,9 +20,9 @@ from templater.workers import parallel_map, worker_count
 class Loader:
     """Loads each chart, layer and policy once, however many releases use it."""
 
-    def __init__(self, fleet: Fleet, *, check: bool = True, judges_shared_layers: bool = False) -> None:
+    def __init__(self, fleet: Fleet, selection: Selection, *, check: bool = True) -> None:
         self._check = check
-        self._judges_shared_layers = judges_shared_layers
+        self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
         self._read_layer = lru_cache(maxsize=256)(read_layer)
         self._sources: dict[str | HelmReference, Source] = {}
@@ -43,13 +43,13 @@ class Loader:
             check_objects=self._check,
         )
 
-    def release(self, instance: ReleaseInstance) -> Release:
+    def release(self, instance: ReleaseInstance, *, judge_keys: bool) -> Release:
         environment = instance.environment
         return Release(
             source=self.source(instance),
             layers=self.layers(instance),
             info=ReleaseInfo(instance.name, instance.namespace, environment.name, environment.vars),
-            key_findings=self._key_findings(instance) if self._check else (),
+            key_findings=self._key_findings(instance) if judge_keys else (),
         )
 
     def layers(self, instance: ReleaseInstance) -> list[Layer]:
@@ -74,7 +74,7 @@ class Loader:
         return HelmChart(chart, path, at)
 
     @contextmanager
-    def remote_charts(self, instances: Sequence[ReleaseInstance]) -> Iterator[None]:
+    def remote_charts(self, instances: Sequence[ReleaseInstance], jobs: int | None) -> Iterator[None]:
         """Pulls each remote chart once, into a folder that lasts as long as the block."""
         places = {instance.chart: instance.chart_at for instance in instances}
         remote = [chart for chart in places if isinstance(chart, HelmReference) and chart.version]
@@ -92,7 +92,8 @@ class Loader:
                 return error
 
         with tempfile.TemporaryDirectory(prefix="templater-") as folder:
-            self._archives.update(zip(remote, parallel_map(pulled, remote, worker_count(len(remote), 1)), strict=True))
+            paths = parallel_map(pulled, remote, worker_count(len(remote), 1, jobs))
+            self._archives.update(zip(remote, paths, strict=True))
             yield
 
     def _key_findings(self, instance: ReleaseInstance) -> list[Finding]:
@@ -101,10 +102,10 @@ class Loader:
         return [*of_settings, *(finding for path in instance.layers for finding in self._verdict(path))]
 
     def _verdict(self, path: str) -> list[Finding]:
-        """A key of a file is fine if any release that loads the file uses it."""
+        """A key of a file is fine if any release that loads the file uses it, so all of those must be selected."""
         if path not in self._verdicts:
             readers = {(instance.release, instance.chart): instance for instance in self._readers[path]}
-            if self._judges_shared_layers or len(readers) == 1:
+            if readers.keys() <= self._selected:
                 sources = dict.fromkeys(map(self.source, readers.values()))
                 self._verdicts[path] = unknown_keys(self._read_layer(path), list(sources))
             else:

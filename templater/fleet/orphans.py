@@ -1,38 +1,72 @@
-"""Finds values files that look as if a release loaded them, although none does."""
+"""Finds values that a release seems meant to load, and does not. A missing layer is no error, so these must be."""
 
 import glob
 import os
 import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
+from templater import files
 from templater.errors import TemplaterError
 from templater.findings import Finding, found
-from templater.fleet.config import Fleet
+from templater.fleet.misspelt_vars import misspelt_vars
+from templater.fleet.model import Fleet, LayerSlot
 from templater.fleet.placeholders import parts
 from templater.origins import Origin
-from templater.wording import misspelt, nearest
+from templater.wording import listed, misspelt, nearest
 
 _EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")
+# What follows a layer's stem in a file that was saved wrongly: nothing, `.txt`, `.ymal`, `.yaml.txt`, `.yaml.gotmpl`.
+_STRAY_EXTENSION = re.compile(r"(?i)\.?|\.txt|\.(?:[yaml]{2,5}|json)(?: +|\.(?!example$|sample$).*)?")
+_MOST_HINTS = 100
+_RULE = "fleet/orphan-values"
 
 
-def refuse_orphans(fleet: Fleet) -> None:
-    loaded = dict.fromkeys(path for instance in fleet.instances for path in instance.layers)
-    others = [os.path.normpath(fleet.file), fleet.output, *fleet.crds]
-    others += [path for item in fleet.environments.values() for path in (*item.policies, item.nodes) if path]
-    others += {chart if isinstance(chart := instance.chart, str) else chart.chart for instance in fleet.instances}
-    orphans: dict[str, str] = {}
+class _Orphan(NamedTuple):
+    path: str
+    pattern: str
+    hint: str
+
+
+def refuse_lost_values(fleet: Fleet) -> None:
+    """Raises if a file was meant for a layer and no release loads it, or a var was meant to pick a layer."""
+    slots = dict.fromkeys(slot for instance in fleet.instances for slot in instance.slots)
+    loaded = {slot.path for slot in slots if slot.exists}
+    missing = [slot for slot in slots if not slot.exists]
+    in_use = {slot.pattern for slot in slots if slot.exists}
+    spoken_for = _other_inputs(fleet)
+    candidates = (
+        *_fitting_a_pattern(fleet, loaded),
+        *_with_stray_extensions(missing),
+        *_in_renamed_folders([slot for slot in missing if slot.pattern not in in_use], fleet.folder),
+    )
+    orphans: dict[str, _Orphan] = {}
+    for orphan in candidates:
+        if orphan.path not in loaded and not f"{orphan.path}/".startswith(spoken_for):
+            orphans.setdefault(orphan.path, orphan)
+    if findings := [*_findings(list(orphans.values()), loaded), *misspelt_vars(fleet)]:
+        raise TemplaterError("its layers leave values out", Origin(fleet.file), findings=findings)
+
+
+def _other_inputs(fleet: Fleet) -> tuple[str, ...]:
+    """The files and folders that fleet.yaml names for some other purpose, each with a slash at its end."""
+    of_environments = [path for item in fleet.environments.values() for path in (*item.policies, item.nodes) if path]
+    charts = {chart if isinstance(chart := instance.chart, str) else chart.chart for instance in fleet.instances}
+    paths = (os.path.normpath(fleet.file), fleet.output, *fleet.crds, *of_environments, *charts)
+    return tuple(f"{path}/" for path in paths)
+
+
+def _fitting_a_pattern(fleet: Fleet, loaded: set[str]) -> Iterator[_Orphan]:
+    hints = 0
     for pattern in fleet.patterns:
         wild = "*".join(map(glob.escape, parts(pattern)[::2]))
         search = os.path.normpath(os.path.join(glob.escape(fleet.folder), _EXTENSION.sub(".*", wild)))
         for path in sorted(glob.glob(_with_folders_as_spelt(search))):
-            if (
-                path not in loaded
-                and _is_values_file(path)
-                and not any(f"{path}/".startswith(f"{other}/") for other in others)
-            ):
-                orphans.setdefault(path, pattern)
-    if orphans:
-        findings = [_finding(fleet, path, pattern) for path, pattern in orphans.items()]
-        raise TemplaterError("its layers leave values files out", Origin(fleet.file), findings=findings)
+            if path not in loaded and _is_values_file(path):
+                hints += 1
+                hint = _naming_hint(fleet, path, pattern) if hints <= _MOST_HINTS else None
+                yield _Orphan(path, pattern, hint or "correct its path or the layer's, or remove it")
 
 
 def _with_folders_as_spelt(search: str) -> str:
@@ -43,7 +77,7 @@ def _with_folders_as_spelt(search: str) -> str:
         if "*" in step or not os.path.isdir(parent):
             break
         if step and not os.path.exists(os.path.join(parent, step)):
-            steps[depth] = misspelt(step, sorted(os.listdir(parent))) or step
+            steps[depth] = misspelt(step, files.names_in(parent)) or step
     return os.sep.join(steps)
 
 
@@ -51,17 +85,70 @@ def _is_values_file(path: str) -> bool:
     return bool(_EXTENSION.search(path)) and not path.endswith(".schema.json") and os.path.isfile(path)
 
 
-def _finding(fleet: Fleet, path: str, pattern: str) -> Finding:
+def _naming_hint(fleet: Fleet, path: str, pattern: str) -> str | None:
     extension = os.path.splitext(pattern)[1]
     stem, its_extension = os.path.splitext(os.path.basename(path))
-    names = [
-        *fleet.environments,
-        *fleet.releases,
-        *(str(value) for item in fleet.environments.values() for value in item.vars.values()),
-    ]
+    values = [value for environment in fleet.environments.values() for value in environment.placeholders.values()]
+    names = [*values, *fleet.releases]
     match = stem if stem in names else nearest(stem, names)
-    hint = "correct its path or the layer's, or remove it"
     if match and (match, extension) != (stem, its_extension):
-        hint = f"did you mean {match}{extension}?"
-    message = f"this looks like a file of the layer {pattern}, but no release loads it"
-    return found("fleet/orphan-values", message, at=Origin(path), hint=hint)
+        return f"did you mean {match}{extension}?"
+    return None
+
+
+def _with_stray_extensions(missing: list[LayerSlot]) -> Iterator[_Orphan]:
+    @cache
+    def by_first_word(folder: str) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in files.names_in(folder):
+            names.setdefault(name.partition(".")[0], []).append(name)
+        return names
+
+    for slot in missing:
+        folder, wanted = os.path.split(slot.path)
+        stem = _EXTENSION.sub("", wanted)
+        for name in by_first_word(folder).get(stem.partition(".")[0], ()):
+            path = os.path.join(folder, name)
+            if name.startswith(stem) and _STRAY_EXTENSION.fullmatch(name[len(stem) :]) and os.path.isfile(path):
+                yield _Orphan(path, slot.pattern, f"did you mean {wanted}?")
+
+
+def _in_renamed_folders(slots: list[LayerSlot], fleet_folder: str) -> Iterator[_Orphan]:
+    """For patterns that find no file at all: the files that they would find in a sibling of one of their folders."""
+    above_the_fleet = len(os.path.normpath(fleet_folder).split(os.sep)) if fleet_folder.strip("./") else 0
+    siblings_in = cache(files.names_in)
+    for slot in slots:
+        steps = slot.path.split(os.sep)
+        named_folders = slot.pattern.split("/")[:-1]
+        for depth in range(above_the_fleet, len(steps) - 1):
+            if steps[depth] not in named_folders or steps[depth] == os.pardir:
+                continue
+            for sibling in siblings_in(os.sep.join(steps[:depth])):
+                path = os.sep.join((*steps[:depth], sibling, *steps[depth + 1 :]))
+                if os.path.isfile(path) and not _holds_manifests(path):
+                    hint = f"if {steps[depth]} was renamed, correct the layer; if not, an empty {slot.path} settles it"
+                    yield _Orphan(path, slot.pattern, hint)
+
+
+def _holds_manifests(path: str) -> bool:
+    """Such as an Argo CD Application that is named after its environment."""
+    return re.search(rb"(?m)^apiVersion:", files.read_bytes(path)) is not None
+
+
+def _findings(orphans: list[_Orphan], loaded: set[str]) -> Iterator[Finding]:
+    """A folder from which nothing is loaded is one mistake, however many files it has."""
+    folders_in_use = set(map(os.path.dirname, loaded))
+    by_folder: dict[str, list[_Orphan]] = {}
+    for orphan in orphans:
+        by_folder.setdefault(os.path.dirname(orphan.path), []).append(orphan)
+    for folder, group in by_folder.items():
+        if len(group) > 1 and folder and folder not in folders_in_use:
+            names = listed([os.path.basename(orphan.path) for orphan in group])
+            message = f"{names} here look like files of the layer {group[0].pattern}, but no release loads them"
+            yield found(
+                _RULE, message, at=Origin(folder), hint="correct the folder's name or the layer's, or remove it"
+            )
+            continue
+        for path, pattern, hint in group:
+            message = f"this looks like a file of the layer {pattern}, but no release loads it"
+            yield found(_RULE, message, at=Origin(path), hint=hint)

@@ -21,7 +21,12 @@ def parts(pattern: str) -> list[str]:
     return found
 
 
+def has_placeholder(pattern: str) -> bool:
+    return len(parts(pattern)) > 1
+
+
 def filled(pattern: str, names: Mapping[str, str]) -> str:
+    """The text with each placeholder replaced. One that `names` lacks is an error."""
     pieces = parts(pattern)
     if len(pieces) == 1:
         return pieces[0]
@@ -39,6 +44,7 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
 
 
 def filled_tree(node: Node, names: Mapping[str, str]) -> Node:
+    """A value with the placeholders of all its strings replaced."""
     if isinstance(node, str):
         return text(filled(node, names), origin(node))
     if isinstance(node, dict):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import Finding, found
-from templater.fleet.config import ReleaseInstance
 from templater.fleet.layout import Files, files_of
+from templater.fleet.model import ReleaseInstance
 from templater.kube.manifest import Data, Manifest
 from templater.pipeline.release import Finished
 

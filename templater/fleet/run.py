@@ -7,9 +7,9 @@ from templater.checks.across import DUPLICATE, once_per_group
 from templater.checks.placement.selection import BLOCKS_DRAIN, MATCHES_NOTHING
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed
-from templater.fleet.config import Fleet, ReleaseInstance, Selection
 from templater.fleet.layout import Files, by_folder, manifests_in
 from templater.fleet.loader import Loader
+from templater.fleet.model import Fleet, ReleaseInstance, Selection
 from templater.fleet.results import ReleaseResult, as_background, to_commit, to_print
 from templater.pipeline.environment import check_environment, policy_warnings
 from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
@@ -32,6 +32,7 @@ class RunOptions(NamedTuple):
     """False when the objects are only printed."""
     check: bool = True
     finds_randomness: bool = False
+    jobs: int | None = None
     progress: Callable[[int], None] = lambda _: None
     """Is told how many more releases have been rendered."""
 
@@ -56,7 +57,7 @@ class FleetResult(NamedTuple):
 
 
 def run_fleet(fleet: Fleet, selection: Selection, existing: Files, options: RunOptions) -> FleetResult:
-    """The `existing` files stand in for the releases outside the selection."""
+    """The `existing` files stand in for the releases outside the selection. One without files is rendered too."""
     run = _Run(fleet, selection, existing, options)
     attempts = run.attempts()
     selected = {instance.folder: attempts[instance.folder] for instance in selection.instances}
@@ -66,7 +67,9 @@ def run_fleet(fleet: Fleet, selection: Selection, existing: Files, options: RunO
         *(finding for result in results for finding in result.findings),
         *(finding for name in run.members if options.check for finding in run.environment_findings(name, attempts)),
     ]
-    return FleetResult(releases=results, findings=_distinct(findings), failures=_failures(attempts, fleet))
+    # What is only printed may come from a fleet whose other releases lack their secret values.
+    failures = _failures(attempts if options.for_tree else selected, fleet)
+    return FleetResult(releases=results, findings=_distinct(findings), failures=failures)
 
 
 class _Run:
@@ -75,8 +78,7 @@ class _Run:
         self._options = options
         self._selected = {instance.folder: instance for instance in selection.instances}
         self._existing = by_folder(existing)
-        is_whole = options.for_tree and len(selection.instances) == len(fleet.instances)
-        self._loader = Loader(fleet, check=options.check, judges_shared_layers=is_whole)
+        self._loader = Loader(fleet, selection, check=options.check)
         self.members: dict[str, list[ReleaseInstance]] = {item.environment.name: [] for item in selection.instances}
         for instance in fleet.instances:
             if instance.environment.name in self.members:
@@ -84,24 +86,24 @@ class _Run:
         self.settings = {name: self._loader.settings(fleet.environments[name]) for name in self.members}
 
     def attempts(self) -> dict[str, Attempt]:
-        """By folder: the result of each release that is selected or in the tree, or the mistake that stopped it."""
-        instances = [
-            instance
-            for members in self.members.values()
-            for instance in members
-            if instance.folder in self._selected or instance.folder in self._existing
-        ]
-        runs_helm = any(isinstance(instance.chart, HelmReference) for instance in self._selected.values())
-        with self._loader.remote_charts(list(self._selected.values())):
+        """By folder: the result of each release in the selection's environments, or the mistake that stopped it."""
+        instances = [instance for members in self.members.values() for instance in members]
+        to_render = [instance for instance in instances if not self._is_read_from_tree(instance)]
+        runs_helm = any(isinstance(instance.chart, HelmReference) for instance in to_render)
+        jobs = self._options.jobs
+        with self._loader.remote_charts(to_render, jobs):
             attempts = map_in_halves(
                 self._start,
                 instances,
                 group_of=lambda instance: instance.environment.name,
                 share=joined_facts,
-                workers=worker_count(len(instances), 1 if runs_helm else _RELEASES_WORTH_A_WORKER),
+                workers=worker_count(len(instances), 1 if runs_helm else _RELEASES_WORTH_A_WORKER, jobs),
                 progress=self._options.progress,
             )
         return {instance.folder: attempt for instance, attempt in zip(instances, attempts, strict=True)}
+
+    def _is_read_from_tree(self, instance: ReleaseInstance) -> bool:
+        return instance.folder not in self._selected and instance.folder in self._existing
 
     def _start(self, instance: ReleaseInstance) -> tuple[EnvironmentFacts, Finish]:
         """Both halves of a release, with a mistake in either as its result, so that the others go on."""
@@ -121,7 +123,7 @@ class _Run:
         return provides, attempt
 
     def _start_selected(self, instance: ReleaseInstance) -> tuple[EnvironmentFacts, Finish]:
-        release = self._loader.release(instance)
+        release = self._loader.release(instance, judge_keys=self._options.check)
         settings = self.settings[instance.environment.name]
         rendered = run_release(release, settings)
 
@@ -135,17 +137,19 @@ class _Run:
         return rendered.provides, finish
 
     def _start_stand_in(self, instance: ReleaseInstance) -> tuple[EnvironmentFacts, Finish]:
-        source = GivenManifests(manifests_in(self._existing[instance.folder], self._output))
-        settings = self.settings[instance.environment.name]._replace(policies=None, check_values=False)
-        rendered = run_release(Release(source), settings)
+        settings = self.settings[instance.environment.name]._replace(check_values=False)
+        if self._is_read_from_tree(instance):
+            source = GivenManifests(manifests_in(self._existing[instance.folder], self._output))
+            rendered = run_release(Release(source), settings._replace(policies=None))
+        else:
+            rendered = run_release(self._loader.release(instance, judge_keys=False), settings)
         return rendered.provides, lambda facts: as_background(instance, rendered.finish(facts))
 
     def environment_findings(self, name: str, attempts: Mapping[str, Attempt]) -> Iterator[Finding]:
         """Where a release is missing its pods are too, and neither selectors nor the plan can be judged."""
-        made = [attempts[instance.folder] for instance in self.members[name] if instance.folder in attempts]
+        made = [attempts[instance.folder] for instance in self.members[name]]
         results = [attempt for attempt in made if isinstance(attempt, ReleaseResult)]
-        all_sound = len(results) == len(made) and not any(failed(result.findings) for result in results)
-        complete = all_sound and (self._options.for_tree or len(made) == len(self.members[name]))
+        complete = len(results) == len(made) and not any(failed(result.findings) for result in results)
         settings = self.settings[name] if complete else self.settings[name]._replace(nodes=None)
         for finding in check_environment([result.summary for result in results if result.summary], settings):
             if finding.rule not in _ABOUT_A_CLUSTER:

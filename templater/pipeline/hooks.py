@@ -14,9 +14,11 @@ _UNTIMELY = {"test", "test-success", "test-failure", "pre-delete", "post-delete"
 def with_hooks_settled(
     manifests: Sequence[Manifest], handling: HookHandling
 ) -> tuple[Sequence[Manifest], list[Finding]]:
-    """The objects that are safe to apply, and a warning for each hook among them."""
+    """The objects that are safe to apply, and what there is to say of the hooks."""
     if handling == "keep":
         return manifests, []
+    if handling == "refuse":
+        return manifests, [_refusal(manifest) for manifest in manifests if _is_untimely(manifest)]
     kept = [manifest for manifest in manifests if not _is_untimely(manifest)]
     return kept, [_kept_as_ordinary(manifest) for manifest in kept if _events(manifest)]
 
@@ -28,6 +30,12 @@ def _events(manifest: Manifest) -> set[str]:
 def _is_untimely(manifest: Manifest) -> bool:
     events = _events(manifest)
     return bool(events) and events <= _UNTIMELY
+
+
+def _refusal(hook: Manifest) -> Finding:
+    message = f"nothing holds this {', '.join(sorted(_events(hook)))} hook back, so it would run on every apply"
+    hint = "remove the object from the chart, and run it by hand when it is needed"
+    return hook.finding("apply/hook", ("metadata", "annotations", _ANNOTATION), message, hint)
 
 
 def _kept_as_ordinary(hook: Manifest) -> Finding:

@@ -23,6 +23,11 @@ from templater.yamlio.writer import dump
 
 def pull(reference: HelmReference, at: Origin, folder: str) -> str:
     """Downloads a remote chart below `folder`, and returns the path of its archive."""
+    for address in filter(None, (reference.repo, reference.chart)):
+        # Helm would take part of such a password for the host or the port, and print it.
+        if re.match(r"\w+://[^/@]*:.*([/?#\s\\]|%(?![0-9A-Fa-f]{2})).*@(?!sha256:)", address):
+            hint = "write that character as %XX, or leave the password out and store it with `helm repo add`"
+            raise TemplaterError("the password in this address holds a character that a URL cannot", at, hint)
     destination = tempfile.mkdtemp(dir=folder)
     flags = [f"--version={reference.version}", f"--destination={destination}"]
     if reference.repo:
@@ -30,7 +35,7 @@ def pull(reference: HelmReference, at: Origin, folder: str) -> str:
     try:
         run(["helm", "pull", *flags, "--", reference.chart], at, "check the chart's name, repo and version")
     except TemplaterError as error:
-        raise TemplaterError(re.sub(r"(?<=://)[^/@\s]+@", "", error.message), error.at, error.hint) from None
+        raise TemplaterError(re.sub(r"(?<=://)[^/\s]+@", "", error.message), error.at, error.hint) from None
     return os.path.join(destination, os.listdir(destination)[0])
 
 

@@ -32,6 +32,8 @@ _parse_defaults = lru_cache(maxsize=256)(parse_layer)
 class JinjaChart(Source):
     """A chart of Jinja templates."""
 
+    hooks = "refuse"
+
     def __init__(self, reference: str, named_at: Origin | None = None) -> None:
         self._files, self._metadata = _open(_folder(reference, named_at), reference, named_at, ())
         if self._metadata.get("type") == "library":

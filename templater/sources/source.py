@@ -14,7 +14,7 @@ from templater.yamlio.nodes import Node
 if TYPE_CHECKING:
     from templater.values.schema import ValuesSchema
 
-HookHandling = Literal["keep", "leave-out"]
+HookHandling = Literal["keep", "leave-out", "refuse"]
 """What becomes of the Helm hooks that are not meant to run on an install or an upgrade."""
 
 

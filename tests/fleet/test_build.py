@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from templater import TemplaterError
-from templater.fleet.config import Fleet
+from templater.fleet.config import read_fleet
 from tests.checks.test_api import CRD
 from tests.checks.test_placement import autoscaler
 from tests.policy.test_policies import placed, placement
@@ -33,12 +33,6 @@ FILES = {
     "chart/templates/a.yaml.j2": TEMPLATE,
 }
 SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"password": "hunter"}}
-
-
-@pytest.fixture
-def fleet(project):
-    project.write(FILES)
-    return project
 
 
 def extra(fleet, release, *objects):
@@ -73,7 +67,7 @@ def test_mistakes_in_the_fleet_file_name_their_line(fleet, line, words):
     fleet.write({"fleet.yaml": f"{FLEET}  {line}\n"})
 
     with pytest.raises(TemplaterError) as caught:
-        Fleet("fleet.yaml")
+        read_fleet("fleet.yaml")
 
     assert (caught.value.file, caught.value.line) == ("fleet.yaml", 6)
     assert words in str(caught.value)

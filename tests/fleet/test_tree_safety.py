@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from templater.fleet.lock import locked
 from templater.workers import cores
 from tests.fleet.test_build import FILES, FLEET
 from tests.support import TEMPLATER
@@ -146,3 +147,40 @@ def test_unchanged_files_are_not_touched(project, change):
 
     assert "1 changed" in project.run("build").stderr
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == stamp
+
+
+# Refuses the Nth replacement or removal in the tree, as a read-only folder or an immutable file does.
+REFUSE_AT = """
+import sys
+left = int(sys.argv.pop())
+def hook(event, args):
+    global left
+    if event in ("os.rename", "os.remove") and str(args[event == "os.rename"]).endswith(".yaml"):
+        left -= 1
+        if left == -1:
+            raise PermissionError(13, "Permission denied")
+from templater.cli import run
+sys.addaudithook(hook)
+run()
+"""
+
+
+def test_a_refusal_at_any_point_leaves_the_tree_as_it_was(project, change):
+    before, after = change
+    for step in range(10):
+        done = subprocess.run([sys.executable, "-c", REFUSE_AT, "build", str(step)], capture_output=True, text=True)
+        if not done.returncode:
+            break
+        assert "cannot write the rendered tree: Permission denied" in done.stderr
+        assert project.tree() == before
+    assert step == 4
+    assert project.tree() == after
+
+
+def test_a_build_that_waits_says_so(project):
+    project.write(FILES)
+    with locked("fleet.yaml", writing=True, on_wait=pytest.fail):
+        build = subprocess.Popen([*TEMPLATER, "build"], stderr=subprocess.PIPE, text=True)
+        assert "waiting for another build" in build.stderr.readline()
+
+    assert "3 added" in build.communicate()[1]

@@ -1,0 +1,110 @@
+"""The programs that templater runs, and the processes that it works in."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from templater.workers import cpu_quota, map_in_halves, parallel_map, worker_count
+from tests.support import CHART, TEMPLATER
+
+FLEET = "environments: {a: {}, b: {}}\nreleases: {web: {helm: %s}}"
+
+
+def with_helm(project, script):
+    """The environment in which `helm` is this shell script."""
+    project.write({"bin/helm": f'#!/bin/sh\n[ "$1" = version ] && echo v4.2.0 && exit\n{script}\n'})
+    project.write({"fleet.yaml": FLEET % "chart", "chart/Chart.yaml": CHART, "chart/templates/a.yaml": ""})
+    os.chmod("bin/helm", 0o755)
+    return {"PATH": f"{project.folder}/bin{os.pathsep}{os.environ['PATH']}"}
+
+
+HANG = "sleep 600 & echo $! >> pids; wait"
+
+
+def survivors():
+    """The sleeps of HANG that still run after a moment."""
+    for _ in range(200):
+        pids = ",".join(Path("pids").read_text().split())
+        states = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True).stdout.split()
+        if not (alive := [state for state in states if not state.startswith("Z")]):
+            break
+        time.sleep(0.02)
+    return alive
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_hanging_helm_ends_with_the_build(project, jobs, ending):
+    environment = os.environ | with_helm(project, HANG)
+    project.write({"pids": ""})
+    with subprocess.Popen(
+        [*TEMPLATER, "build", f"--jobs={jobs}"],
+        env=environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as build:
+        while len(Path("pids").read_text().split()) < jobs and build.poll() is None:
+            time.sleep(0.01)
+        build.send_signal(ending)
+
+    assert build.returncode == 128 + ending
+    assert survivors() == []
+
+
+def test_a_hanging_helm_meets_a_time_limit(project):
+    done = project.run("build -e a", 2, env=with_helm(project, HANG) | {"TEMPLATER_TIMEOUT": "1"})
+
+    assert "fleet.yaml:2: helm template did not finish within the limit of 1 second" in done.stderr
+    assert survivors() == []
+
+
+@pytest.mark.parametrize("password", ["hun@ter", "hun/ter", "hun#t@er", "hun ter", "hun%ter"])
+def test_no_part_of_a_repositorys_password_is_shown(project, password):
+    environment = with_helm(project, 'echo "cannot reach $*" >&2; exit 1')
+    project.write({"fleet.yaml": FLEET % f"a, version: 1.0.0, repo: 'https://me:{password}@127.0.0.1/charts'"})
+
+    said = project.run("build", 2, env=environment).stderr
+
+    assert said.startswith("fleet.yaml:2: ")
+    assert "hun" not in said
+    assert "er@" not in said
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "150000 100000\n"}, 2),
+        ({"cpu.max": "max 100000\n"}, None),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, None),
+        ({}, None),
+    ],
+)
+def test_a_containers_quota_counts_as_cores(project, files, cores):
+    project.write(files)
+
+    assert cpu_quota(str(project.folder)) == cores
+
+
+def test_jobs_sets_the_most_workers():
+    assert [worker_count(items, 20, jobs=5) for items in (0, 45, 1000)] == [1, 2, 5]
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_each_second_half_gets_the_notes_of_its_whole_group(workers):
+    def start(number):
+        return number, lambda total: (number, total)
+
+    results = map_in_halves(
+        start, range(100), group_of=lambda number: number // 50, share=sum, workers=workers, progress=lambda _: None
+    )
+
+    assert results == [(number, 1225 if number < 50 else 3725) for number in range(100)]
+
+
+def test_a_workers_exception_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(lambda number: 1 / number, [1, 2, 0, 3], 2)
