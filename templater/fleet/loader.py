@@ -13,7 +13,7 @@ from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings, read_crds, read_policies
 from templater.sources.reference import HelmReference
 from templater.sources.source import Capabilities, ReleaseInfo, Source
-from templater.values.layers import Layer, read_layer
+from templater.values.layers import read_layer
 from templater.workers import parallel_map, worker_count
 
 
@@ -45,16 +45,14 @@ class Loader:
 
     def release(self, instance: ReleaseInstance, *, judge_keys: bool) -> Release:
         environment = instance.environment
+        files = {path: self._read_layer(path) for path in instance.layers}
         return Release(
             source=self.source(instance),
-            layers=self.layers(instance),
+            layers=[*(files[path] for path in instance.layers), *instance.settings],
             info=ReleaseInfo(instance.name, instance.namespace, environment.name, environment.vars),
-            key_findings=self._key_findings(instance) if judge_keys else (),
+            key=instance.release,
+            judged={layer: self._verdict(path) for path, layer in files.items()} if judge_keys else {},
         )
-
-    def layers(self, instance: ReleaseInstance) -> list[Layer]:
-        """Its files, then its `set`."""
-        return [*map(self._read_layer, instance.layers), *instance.settings]
 
     def source(self, instance: ReleaseInstance) -> Source:
         if instance.chart not in self._sources:
@@ -95,11 +93,6 @@ class Loader:
             paths = parallel_map(pulled, remote, worker_count(len(remote), 1, jobs))
             self._archives.update(zip(remote, paths, strict=True))
             yield
-
-    def _key_findings(self, instance: ReleaseInstance) -> list[Finding]:
-        source = self.source(instance)
-        of_settings = [finding for layer in instance.settings for finding in unknown_keys(layer, [source])]
-        return [*of_settings, *(finding for path in instance.layers for finding in self._verdict(path))]
 
     def _verdict(self, path: str) -> list[Finding]:
         """A key of a file is fine if any release that loads the file uses it, so all of those must be selected."""

@@ -1,7 +1,8 @@
 """CustomResourceDefinitions, and the namespace that a kind's scope calls for."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.kube.manifest import Manifest
@@ -11,37 +12,77 @@ from templater.yamlio.nodes import dig, replaced
 
 
 class Crd(NamedTuple):
+    """What a CustomResourceDefinition says of its kind."""
+
     namespaced: bool
-    schemas: dict[str, Schema]
-    """The OpenAPI schema of each served version."""
-    at: Origin
+    served: tuple[str, ...]
+    """The versions that are served and have a schema."""
     drops_status: bool
     """Whether `status` is a subresource, which the server ignores on a write of the object."""
+    document: bytes
+    """The whole object as JSON. It can be megabytes, and so passes between processes unparsed."""
+    at: Origin
+    release: str
+    """The one that makes it, if any does."""
+
+    def schema(self, version: str) -> Schema:
+        """The OpenAPI schema of a served version."""
+        return _served_schemas(json.loads(self.document)["spec"]["versions"])[version]
 
 
-Crds = Mapping[tuple[str, str], Crd]
-"""By group and kind."""
+CustomKind = tuple[str, str]
+"""Group and kind."""
+Crds = Mapping[CustomKind, Crd]
 
 
 def is_crd(manifest: Manifest) -> bool:
     return manifest.kind == "CustomResourceDefinition" and manifest.api_version == "apiextensions.k8s.io/v1"
 
 
-def crds_in(manifests: Iterable[Manifest]) -> dict[tuple[str, str], Crd]:
-    """A CRD too broken to use is passed over: checking it as an object says why."""
-    found = {}
-    for manifest in filter(is_crd, manifests):
-        spec = manifest.data.get("spec")
-        group, kind, versions = dig(spec, ("group",)), dig(spec, ("names", "kind")), dig(spec, ("versions",))
-        if isinstance(group, str) and isinstance(kind, str) and isinstance(versions, list):
-            schemas = {
-                str(version.get("name")): dig(version, ("schema", "openAPIV3Schema"))
-                for version in versions
-                if dig(version, ("served",)) and isinstance(dig(version, ("schema", "openAPIV3Schema")), dict)
-            }
-            drops_status = any(dig(version, ("subresources", "status")) is not None for version in versions)
-            found[group, kind] = Crd(dig(spec, ("scope",)) != "Cluster", schemas, manifest.at, drops_status)
-    return found
+def _defined_kind(manifest: Manifest) -> CustomKind | None:
+    """None for any other object, and for a CRD too broken to use: checking it as an object says why."""
+    if not is_crd(manifest):
+        return None
+    spec = manifest.data.get("spec")
+    group, kind = dig(spec, ("group",)), dig(spec, ("names", "kind"))
+    is_usable = isinstance(group, str) and isinstance(kind, str) and isinstance(dig(spec, ("versions",)), list)
+    return (group, kind) if is_usable else None
+
+
+def _served_schemas(versions: list[Any]) -> dict[str, Schema]:
+    schemas = {
+        str(version.get("name")): dig(version, ("schema", "openAPIV3Schema"))
+        for version in versions
+        if dig(version, ("served",))
+    }
+    return {name: schema for name, schema in schemas.items() if isinstance(schema, dict)}
+
+
+def crds_in(manifests: Iterable[Manifest], release: str = "") -> dict[CustomKind, Crd]:
+    """The usable CRDs among some objects."""
+    return {kind: _crd(item)._replace(release=release) for item in manifests if (kind := _defined_kind(item))}
+
+
+def _crd(manifest: Manifest) -> Crd:
+    spec = manifest.data["spec"]
+    return Crd(
+        namespaced=spec.get("scope") != "Cluster",
+        served=tuple(_served_schemas(spec["versions"])),
+        drops_status=any(dig(version, ("subresources", "status")) is not None for version in spec["versions"]),
+        document=json.dumps(manifest.data, sort_keys=True, separators=(",", ":")).encode(),
+        at=manifest.at,
+        release="",
+    )
+
+
+def without_crds_of_others(manifests: Sequence[Manifest], own: Crds, first: Crds) -> Sequence[Manifest]:
+    """Leaves out each of a release's `own` CRDs that equals the `first` of its environment, and is not that one."""
+    shared = {
+        kind
+        for kind, crd in own.items()
+        if kind in first and first[kind].release != crd.release and first[kind].document == crd.document
+    }
+    return [manifest for manifest in manifests if _defined_kind(manifest) not in shared] if shared else manifests
 
 
 def is_namespaced(manifest: Manifest, crds: Crds) -> bool:

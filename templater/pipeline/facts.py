@@ -23,17 +23,17 @@ class EnvironmentFacts(NamedTuple):
 NO_FACTS = EnvironmentFacts()
 
 
-def facts_of(manifests: Sequence[Manifest]) -> EnvironmentFacts:
-    """What these objects provide."""
+def facts_of(manifests: Sequence[Manifest], release: str) -> EnvironmentFacts:
+    """What these objects of a release provide."""
     return EnvironmentFacts(
-        crds=crds_in(manifests), namespaces=namespace_labels(manifests), autoscaled=scale_targets(manifests)
+        crds=crds_in(manifests, release), namespaces=namespace_labels(manifests), autoscaled=scale_targets(manifests)
     )
 
 
 def joined_facts(parts: Sequence[EnvironmentFacts]) -> EnvironmentFacts:
-    """What all the parts provide."""
+    """What all the parts provide. Of two CRDs for one kind, the first counts."""
     return EnvironmentFacts(
-        crds={kind: crd for part in parts for kind, crd in part.crds.items()},
+        crds={kind: crd for part in reversed(parts) for kind, crd in part.crds.items()},
         namespaces={name: labels for part in parts for name, labels in part.namespaces.items()},
         autoscaled={key for part in parts for key in part.autoscaled},
     )

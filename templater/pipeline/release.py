@@ -1,11 +1,11 @@
 """The steps of one release. The command line, the Python API and the fleet all go through `run_release`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed, found, without_ignored
-from templater.kube.crds import Crds, in_namespace
+from templater.kube.crds import Crds, in_namespace, without_crds_of_others
 from templater.kube.manifest import Manifest, ignores_of
 from templater.pipeline.facts import NO_FACTS, PROVIDING_KINDS, EnvironmentFacts, facts_of
 from templater.pipeline.hooks import with_hooks_settled
@@ -23,8 +23,10 @@ class Release(NamedTuple):
     source: Source
     layers: Sequence[Layer] = ()
     info: ReleaseInfo = ReleaseInfo()
-    key_findings: Sequence[Finding] | None = None
-    """The verdict on its layers' keys, where other releases share them. None has them judged by this source alone."""
+    key: str = ""
+    """What tells it from the other releases of its environment."""
+    judged: Mapping[Layer, Sequence[Finding]] = {}
+    """The verdict on the keys of the layers that others may share. The rest are judged by this source alone."""
 
 
 class Finished(NamedTuple):
@@ -58,11 +60,12 @@ def run_release(release: Release, settings: Settings) -> Rendered:
     def finish(environment: EnvironmentFacts) -> Finished:
         facts = environment._replace(crds={**environment.crds, **settings.crds, **provides.crds})
         manifests, of_edits = edit(objects, facts)
+        manifests = without_crds_of_others(manifests, provides.crds, environment.crds)
         return _checked(manifests, [*of_values, *of_edits], settings, facts)
 
     # Others must see these as they will be written, such as a Namespace with the label that a policy adds.
     providers = [manifest for manifest in objects if manifest.kind in PROVIDING_KINDS]
-    provides = facts_of(edit(providers, NO_FACTS)[0]) if providers else NO_FACTS
+    provides = facts_of(edit(providers, NO_FACTS)[0], release.key) if providers else NO_FACTS
     return Rendered(provides, finish)
 
 
@@ -84,9 +87,11 @@ def _value_findings(release: Release, values: Values) -> list[Finding]:
     from templater.checks.values import empty_overrides, unknown_keys
     from templater.checks.values_schema import schema_findings
 
-    source, of_keys = release.source, release.key_findings
-    if of_keys is None:
-        of_keys = [finding for layer in release.layers for finding in unknown_keys(layer, [source])]
+    source = release.source
+    verdicts = [
+        release.judged[layer] if layer in release.judged else unknown_keys(layer, [source]) for layer in release.layers
+    ]
+    of_keys = [finding for verdict in verdicts for finding in verdict]
     typos = {finding.field for finding in of_keys if finding.severity == "error"}
     of_schema = [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]
     return [*of_keys, *empty_overrides(source.defaults, release.layers), *of_schema]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from templater.checks.api import metadata, pods
@@ -13,7 +13,7 @@ from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.kube.crds import Crds, is_namespaced
+from templater.kube.crds import Crd, Crds, is_namespaced
 from templater.kube.kinds import REMOVED_IN
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
@@ -24,8 +24,6 @@ from templater.yamlio.convert import plain
 from templater.yamlio.nodes import dig
 
 NO_SCHEMA = "api/no-schema"
-
-_MOST_COMPILED_CRDS = 256
 
 # The server decodes these parts, and then drops or never judges them. The last are behind feature gates.
 _UNJUDGED = re.compile(
@@ -49,7 +47,6 @@ class Server:
 
     def __init__(self, version: str) -> None:
         self._version, self._kinds = version, bundle(version).kinds
-        self._custom: dict[int, tuple[object, CustomSchema]] = {}
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
         """What the server would say to the creation of an object, given these CRDs."""
@@ -81,12 +78,7 @@ class Server:
             message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
             hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
             return [Problem("no-schema", ("apiVersion",), message, hint)]
-        schema = crd.schemas[manifest.api_version.rpartition("/")[2]]
-        if id(schema) not in self._custom:
-            if len(self._custom) >= _MOST_COMPILED_CRDS:
-                self._custom.clear()
-            self._custom[id(schema)] = schema, CustomSchema(schema, crd.at)
-        found = self._custom[id(schema)][1].problems(manifest.data)
+        found = _compiled(crd, manifest.api_version.rpartition("/")[2]).problems(manifest.data)
         ignored = ("status",) if crd.drops_status else None
         return [problem for problem in found if problem.path[:1] != ignored or problem.rule == "unknown-field"]
 
@@ -95,9 +87,9 @@ class Server:
         if not (api_version and kind):
             return required(("kind" if api_version else "apiVersion",), "in every Kubernetes object")
         if crd := crds.get((group, kind)):
-            if api_version.rpartition("/")[2] in crd.schemas:
+            if api_version.rpartition("/")[2] in crd.served:
                 return None
-            hint = suggest(api_version, [f"{group}/{version}" for version in crd.schemas])
+            hint = suggest(api_version, [f"{group}/{version}" for version in crd.served])
             return Problem("unknown-kind", ("apiVersion",), f"the CRD of {kind} does not serve {api_version}", hint)
         if not is_builtin_group(group, self._version):
             if match := misspelt(kind, [known for its_group, known in crds if its_group == group]):
@@ -119,6 +111,11 @@ class Server:
 def server_of(version: str) -> Server:
     """The one server of a bundled version."""
     return Server(version)
+
+
+@lru_cache(maxsize=256)
+def _compiled(crd: Crd, version: str) -> CustomSchema:
+    return CustomSchema(crd.schema(version), crd.at)
 
 
 def _verdict(
