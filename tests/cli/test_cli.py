@@ -7,7 +7,7 @@ import pytest
 from templater.cli.main import main
 from tests.support import ROOT, TEMPLATER
 
-LAYERS = """origins findings errors limits wording files regex programs workers cache yamlio values engine kube
+LAYERS = """origins findings errors limits wording files regex programs workers cache wildcards yamlio values engine kube
 edits sources policy plan checks pipeline api testing diff fleet cli""".split()
 
 
