@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from templater.errors import TemplaterError
+from templater.errors import TemplaterError, TemplaterWarning
 from templater.findings import Finding
 
 if TYPE_CHECKING:
     from templater.api import check, render
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "TemplaterError", "check", "render"]
+__all__ = ["Finding", "TemplaterError", "TemplaterWarning", "check", "render"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,11 @@
 """The Python API, which `templater` exposes."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from templater.errors import TemplaterError
+from templater.errors import TemplaterError, TemplaterWarning
 from templater.findings import Finding, failed
 from templater.kube import schemas
 from templater.kube.manifest import manifests_of
@@ -36,6 +37,7 @@ def render(
 
     Raises TemplaterError for a mistake in the chart or the values. With `check` it does so for an error in the
     objects too, and its `findings` then point at the values or template line, which `templater.check` cannot.
+    Each lesser finding is a TemplaterWarning, given through Python's `warnings`.
     """
     settings = Settings(
         cluster=Capabilities(schemas.kube_version(kube_version)),
@@ -51,6 +53,8 @@ def render(
     manifests, findings = run_alone(release, settings)
     if failed(findings):
         raise TemplaterError(f"the release {name} has errors", findings=findings)
+    for finding in findings:
+        warnings.warn(TemplaterWarning(finding), stacklevel=2)
     return [plain(manifest.data) for manifest in manifests]
 
 

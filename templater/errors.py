@@ -1,4 +1,4 @@
-"""The one error type: a user's mistake that stops the job."""
+"""The one error type, for a user's mistake that stops the job, and the warning for one that does not."""
 
 from collections.abc import Sequence
 
@@ -28,3 +28,11 @@ class TemplaterError(Exception):
 
     def __str__(self) -> str:
         return "\n".join([located_message(self.file, self.line, self.message, self.hint), *map(str, self.findings)])
+
+
+class TemplaterWarning(UserWarning):
+    """Carries a finding that did not stop `templater.render`."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding

@@ -29,6 +29,9 @@ def read_bytes(path: str) -> bytes:
                 chunks.append(chunk)
                 total += len(chunk)
     except (OSError, ValueError) as error:
+        if path == STDIN:
+            hint = "pipe the input in, or name a file"
+            raise TemplaterError("standard input is closed or unreadable", Origin(shown(path)), hint) from None
         reason = error.strerror if isinstance(error, OSError) else "not a file name"
         named_at = getattr(path, "at", None)
         message = f"cannot read {path if named_at else 'this file'}: {reason}"

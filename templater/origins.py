@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from templater.wording import inert
+
 Path = tuple[str | int, ...]
 """The keys and list indexes that lead to a field."""
 
@@ -33,4 +35,4 @@ def dotted(path: Iterable[str | int]) -> str:
 def located_message(file: str | None, line: int | None, message: str, hint: str | None) -> str:
     """A message after its place, with its hint on a line below."""
     place = f"{Origin(file, line)}: " if file else ""
-    return place + message + (f"\n  hint: {hint}" if hint else "")
+    return inert(place + message + (f"\n  hint: {hint}" if hint else ""))

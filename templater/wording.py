@@ -1,5 +1,6 @@
 """Phrases that messages share, and the search for the name that a user probably meant."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -14,9 +15,16 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 def visible(words: str) -> str:
     """A name with a newline or an escape in it must not write a line of its own to a terminal or a CI log."""
-    return (
-        words if words.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in words)
-    )
+    if not words.isprintable():
+        words = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in words)
+    return inert(words)
+
+
+def inert(lines: str) -> str:
+    """Text that GitHub Actions cannot take for a command: `::` after a line's indentation, or `##[` anywhere."""
+    if "::" in lines:
+        lines = re.sub(r"(?<![^\r\n])([^\S\r\n]*)::", r"\1\\x3a:", lines)
+    return lines.replace("##[", "##\\x5b")
 
 
 def nearest(name: str, choices: Iterable[str]) -> str | None:

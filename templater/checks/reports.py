@@ -30,7 +30,7 @@ def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
     for file, grouped in files.items():
         lines = []
         for finding, objects in sorted(grouped.items(), key=lambda entry: entry[0].line or 0):
-            place = paint("place", f"{Origin(file, finding.line)}:") + " " if file else ""
+            place = paint("place", visible(f"{Origin(file, finding.line)}:")) + " " if file else ""
             subject = " ".join(filter(None, (listed(list(objects), 3), finding.field)))
             message = visible(f"{subject}: {finding.message}" if subject else finding.message)
             lines.append(

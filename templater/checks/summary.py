@@ -17,7 +17,7 @@ from templater.findings import Finding, Ignores, failed, without_ignored
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import budget_of
 from templater.kube.crds import Crds, is_namespaced
-from templater.kube.manifest import Identity, Manifest
+from templater.kube.manifest import Identity, Manifest, idle_ignores
 from templater.kube.selectors import Labels, equalities
 from templater.kube.workloads import POD_KINDS, WorkloadKey, autoscalers, namespace_labels, pod_labels, workload_key
 from templater.origins import Origin
@@ -73,6 +73,7 @@ def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores
         findings=[
             *(finding for verdict in verdicts for finding in verdict.findings),
             *(finding for placement in placements for finding in placement.findings),
+            *idle_ignores(manifests if ignores else ()),
         ],
         definitions=[_definition(manifest, crds) for manifest in manifests if manifest.name],
         pods=pods,

@@ -1,11 +1,13 @@
 """What a values author got wrong: keys that nothing reads, and settings that change nothing."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from templater.findings import Finding, found
+from templater.findings import NO_OBJECT, Finding, found
+from templater.kube.manifest import Manifest
 from templater.origins import Origin, Path, dotted
-from templater.sources.source import Source
+from templater.sources.source import Source, Values
 from templater.values.layers import Layer, stack
 from templater.values.reads import Reads
 from templater.wording import misspelt, nearest
@@ -123,3 +125,24 @@ def empty_overrides(defaults: Layer, layers: Sequence[Layer]) -> Iterator[Findin
                 message = "`{}` changes nothing here, as maps are merged key by key"
                 hint = "write null to remove the map, or one of its keys"
                 yield found("values/no-effect", message, at=at, hint=hint, field=dotted(path))
+
+
+def unexpanded_templates(source: Source, values: Values, manifests: Sequence[Manifest]) -> Iterator[Finding]:
+    """The values in effect that wait for Helm's `tpl`. The objects that hold one can ignore its warning."""
+    templates = [
+        template
+        for layer in (() if source.expands_helm_templates else values.layers)
+        for template in layer.helm_templates
+        if dig(values.merged, template.path) is template.value and source.reads.reaches(template.path)
+    ]
+    if not templates:
+        return
+    texts = [(manifest.subject, json.dumps(manifest.data)) for manifest in manifests]
+    message = "this value holds a Helm template, which nothing here expands"
+    hint = "write the value out; if another program expands it, annotate `templater/ignore: values/helm-template`"
+    for path, value, opening in templates:
+        holders = [subject for subject, text in texts if json.dumps(opening)[1:-1] in text]
+        for subject in holders or [NO_OBJECT]:
+            yield found(
+                "values/helm-template", message, at=origin(value), hint=hint, subject=subject, field=dotted(path)
+            )

@@ -1,22 +1,48 @@
 """Manifests and reports go to stdout, and everything else to stderr."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 import click
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed
 from templater.origins import Origin
-from templater.wording import counted, listed, visible
+from templater.wording import counted, inert, listed, visible
 
 if TYPE_CHECKING:
     from templater.fleet.run import FleetResult
     from templater.pipeline.environment import Outcome
 
 NO, COULD_NOT = 1, 2
+
+
+def stand_in_for_closed_streams() -> None:
+    """Python makes a closed stream None, and gives its descriptor to the next file that is opened.
+
+    Input and output are opened the wrong way round, so that using them still fails. Messages are dropped.
+    """
+    if sys.stdin is None:
+        sys.stdin = _null_stream(os.O_WRONLY, "r")
+    if sys.stdout is None:
+        sys.stdout = _null_stream(os.O_RDONLY, "w")
+    if sys.stderr is None:
+        sys.stderr = _null_stream(os.O_WRONLY, "w")
+
+
+def _null_stream(access: int, mode: Literal["r", "w"]) -> TextIO:
+    return open(os.open(os.devnull, access), mode, encoding="utf-8", errors="backslashreplace")
+
+
+def output_failure(error: OSError) -> TemplaterError:
+    """The error for a failed write to stdout. What is still buffered is dropped, or it would fail again at exit."""
+    sys.stdout = _null_stream(os.O_WRONLY, "w")
+    if error.errno == errno.EBADF:
+        return TemplaterError("standard output is closed", Origin("<stdout>"), "send it to a file or a pipe")
+    return TemplaterError(f"cannot write the output: {error.strerror}", Origin("<stdout>"), "check the free space")
 
 
 def colours(stream: TextIO) -> bool:
@@ -31,9 +57,7 @@ def emit(text: str) -> None:
     except BrokenPipeError:
         sys.exit(141)  # as if by SIGPIPE: the reader has all it wanted
     except OSError as error:
-        raise TemplaterError(
-            f"cannot write the output: {error.strerror}", Origin("<stdout>"), "check the free space"
-        ) from None
+        raise output_failure(error) from None
 
 
 def emit_objects(objects: Iterable[Any], form: str) -> None:
@@ -45,7 +69,11 @@ def emit_objects(objects: Iterable[Any], form: str) -> None:
 
 
 def say(text: str) -> None:
-    click.echo(text, err=True, color=True)
+    """A message that cannot be written is dropped, and the exit status still gives the answer."""
+    try:
+        click.echo(inert(text), err=True, color=True)
+    except OSError:
+        sys.stderr = _null_stream(os.O_WRONLY, "w")
 
 
 def say_error(error: TemplaterError, *details: str) -> None:

@@ -1,19 +1,60 @@
 """The `templater` command."""
 
+import errno
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from templater import __version__
 from templater.cli import charts, fleets, streams
-from templater.cli.console import COULD_NOT, say_error
+from templater.cli.console import COULD_NOT, output_failure, say, say_error, stand_in_for_closed_streams
 from templater.errors import TemplaterError
+
+_OUT_OF_MEMORY = TemplaterError("out of memory", hint="allow the process more memory, or give it less input at a time")
+
+
+@contextmanager
+def _inert_usage_errors() -> Iterator[None]:
+    """click's errors quote arguments as they were typed, so they go through `say` like every other message."""
+    try:
+        yield
+    except click.UsageError as error:
+        usage = io.StringIO()
+        error.show(usage)
+        say(usage.getvalue().rstrip("\n"))
+        sys.exit(error.exit_code)
 
 
 class _Group(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        stand_in_for_closed_streams()
+        try:
+            return super().main(*args, **kwargs)
+        except MemoryError:
+            # It is printed after this block, when the traceback has let go of the memory.
+            failure = _OUT_OF_MEMORY
+        except OSError as error:
+            if error.errno == errno.ENOMEM:
+                failure = _OUT_OF_MEMORY
+            elif error.errno in (errno.EBADF, errno.ENOSPC) and error.filename is None:
+                failure = output_failure(error)  # click writes help and the version itself
+            else:
+                raise
+        say_error(failure)
+        sys.exit(COULD_NOT)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _inert_usage_errors():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _inert_usage_errors():
+                return super().invoke(ctx)
         except TemplaterError as error:
             say_error(error)
             ctx.exit(COULD_NOT)

@@ -3,16 +3,18 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
+from templater.diff.sequences import edits
 from templater.kube.manifest import Identity, Manifest, read_manifests
+from templater.kube.secrets import is_secret_with_data, secret_in
 from templater.origins import Path
 
 MISSING: Any = type("Missing", (), {})()
 
 _FIXED_SELECTORS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job")
-_PUBLIC_PARTS = ("apiVersion", "metadata", "type", "immutable")
+_PUBLIC_PARTS = ("apiVersion", "kind", "metadata", "type", "immutable")
 
 
 class Named(str):
@@ -82,18 +84,23 @@ def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Ma
 
 
 def _field_changes(old: Manifest, new: Manifest) -> Iterator[FieldChange]:
-    before, after = old.data, new.data
-    if new.is_secret:
-        before, after = (_with_secret_maps(data) for data in (before, after))
-    # Annotations can hold a copy of the data: kubectl's last-applied-configuration does.
-    for change in _changes(before, after, ()):
-        path = change.path
-        if new.is_secret and (
-            path[0] not in _PUBLIC_PARTS or path[:2] == ("metadata", "annotations") or path == ("metadata",)
-        ):
-            was, now = (side if side is MISSING else None for side in (change.old, change.new))
-            change = FieldChange(path[: 3 if path[0] == "metadata" else 2], was, now, hidden=True)
-        yield change._replace(immutable=new.kind in _FIXED_SELECTORS and path[:2] == ("spec", "selector"))
+    compare = _secret_changes if new.is_secret else _changes
+    for change in compare(old.data, new.data, ()):
+        yield change._replace(immutable=new.kind in _FIXED_SELECTORS and change.path[:2] == ("spec", "selector"))
+
+
+def _secret_changes(old: dict[str, Any], new: dict[str, Any], path: Path) -> Iterator[FieldChange]:
+    for change in _map_changes(_with_secret_maps(old), _with_secret_maps(new), ()):
+        inner = change.path
+        # Annotations can hold a copy of the data: kubectl's last-applied-configuration does.
+        if inner[0] not in _PUBLIC_PARTS or inner[:2] == ("metadata", "annotations") or inner == ("metadata",):
+            change = _hidden(change._replace(path=inner[: 3 if inner[0] == "metadata" else 2]))
+        yield change._replace(path=(*path, *change.path))
+
+
+def _hidden(change: FieldChange) -> FieldChange:
+    was, now = (side if side is MISSING else None for side in (change.old, change.new))
+    return FieldChange(change.path, was, now, hidden=True)
 
 
 def _with_secret_maps(data: dict[str, Any]) -> dict[str, Any]:
@@ -108,12 +115,18 @@ def _fingerprint(value: Any) -> str:
 
 def _changes(old: Any, new: Any, path: Path) -> Iterator[FieldChange]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
-            yield from _changes(old.get(key, MISSING), new.get(key, MISSING), (*path, key))
+        compare = _secret_changes if is_secret_with_data(old) or is_secret_with_data(new) else _map_changes
+        yield from compare(old, new, path)
     elif isinstance(old, list) and isinstance(new, list) and old and new:
         yield from _list_changes(old, new, path)
     elif old != new or isinstance(old, bool) != isinstance(new, bool):
-        yield FieldChange(path, old, new)
+        change = FieldChange(path, old, new)
+        yield change if secret_in([old, new]) is None else _hidden(change)
+
+
+def _map_changes(old: dict[str, Any], new: dict[str, Any], path: Path) -> Iterator[FieldChange]:
+    for key in old | new:
+        yield from _changes(old.get(key, MISSING), new.get(key, MISSING), (*path, key))
 
 
 def _by_name(items: list[Any]) -> dict[str, Any] | None:
@@ -125,15 +138,13 @@ def _by_name(items: list[Any]) -> dict[str, Any] | None:
 
 def _list_changes(old: list[Any], new: list[Any], path: Path) -> Iterator[FieldChange]:
     if (before := _by_name(old)) and (after := _by_name(new)):
-        yield from _changes(before, after, path)
+        yield from _map_changes(before, after, path)
         # Order matters to init containers and to variables that refer to each other.
         orders = [str(name) for name in before if name in after], [str(name) for name in after if name in before]
         if orders[0] != orders[1]:
             yield FieldChange((*path, "(order)"), *orders)
         return
-    matcher = SequenceMatcher(None, list(map(_fingerprint, old)), list(map(_fingerprint, new)))
-    for verb, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        for offset in range(max(old_end - old_start, new_end - new_start) if verb != "equal" else 0):
-            was, now = old_start + offset, new_start + offset
-            sides = old[was] if was < old_end else MISSING, new[now] if now < new_end else MISSING
-            yield from _changes(*sides, (*path, now if now < new_end else was))
+    for edit in edits(list(map(_fingerprint, old)), list(map(_fingerprint, new))):
+        for was, now in zip_longest(edit.old, edit.new):
+            sides = MISSING if was is None else old[was], MISSING if now is None else new[now]
+            yield from _changes(*sides, (*path, was if now is None else now))

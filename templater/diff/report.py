@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 
 from templater.diff.compare import MISSING, FieldChange, Named, ObjectChange
+from templater.diff.sequences import edits
 from templater.wording import counted, listed, visible
 from templater.yamlio.writer import dump, inline
 
@@ -31,17 +31,37 @@ def _shown(value: object) -> str:
     return dump(value)[:-1] if isinstance(value, dict | list) else inline(value)
 
 
+def _text_lines(old: list[str], new: list[str]) -> Iterator[str]:
+    """The changed lines, with one equal line on each side. `…` starts each run of them."""
+
+    def marked(sign: str, lines: list[str]) -> Iterator[str]:
+        return (f"{sign}   {visible(line)}" for line in lines)
+
+    end = None
+    for was, now in edits(old, new):
+        if end is not None and was.start - end <= 2:
+            yield from marked(" ", old[end : was.start])
+        else:
+            yield from marked(" ", [] if end is None else [old[end]])
+            yield "    …"
+            yield from marked(" ", old[max(0, was.start - 1) : was.start])
+        yield from marked("-", old[was.start : was.stop])
+        yield from marked("+", new[now.start : now.stop])
+        end = was.stop
+    if end is not None:
+        yield from marked(" ", old[end : end + 1])
+
+
 def _field_lines(change: FieldChange, own_name: str | None = None) -> Iterator[str]:
     """Each starts with a space, `-`, `+` or `!`."""
     yield "  " + visible("".join(_step(step, own_name) for step in change.path).removeprefix("."))
     if isinstance(change.old, str) and isinstance(change.new, str) and "\n" in change.old + change.new:
-        for line in list(unified_diff(change.old.split("\n"), change.new.split("\n"), n=1, lineterm=""))[2:]:
-            yield "    …" if line.startswith("@@") else f"{line[0]}   {visible(line[1:])}"
+        yield from _text_lines(change.old.split("\n"), change.new.split("\n"))
     else:
         for sign, value in (("-", change.old), ("+", change.new)):
             if value is not MISSING:
                 shown = "(hidden)" if change.hidden else _shown(value)
-                yield from (f"{sign}   {line}" for line in shown.split("\n"))
+                yield from (f"{sign}   {visible(line)}" for line in shown.split("\n"))
     if change.immutable:
         yield _IMMUTABLE
 

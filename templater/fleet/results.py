@@ -7,7 +7,10 @@ from templater.findings import Finding, found
 from templater.fleet.layout import Files, files_of
 from templater.fleet.model import ReleaseInstance
 from templater.kube.manifest import Data, Manifest
+from templater.kube.secrets import may_hold_secret, secret_in
+from templater.origins import Path
 from templater.pipeline.release import Finished
+from templater.yamlio.convert import same_data
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
@@ -42,12 +45,14 @@ def to_commit(
     instance: ReleaseInstance, finished: Finished, existing: Files, again: Callable[[], Finished] | None
 ) -> ReleaseResult:
     """Its files. If they differ from the `existing` ones, the release is made `again` to see if it is random."""
-    secrets = [manifest for manifest in finished.manifests if _holds_secret_data(manifest)]
-    kept = [manifest for manifest in finished.manifests if instance.secrets == "allow" or manifest not in secrets]
-    files = files_of(instance.folder, kept)
+    files = files_of(instance.folder, finished.manifests)
+    secrets = {} if instance.secrets == "allow" else _secrets(finished.manifests, files)
+    kept = [manifest for manifest in finished.manifests if manifest not in secrets]
+    if secrets:
+        files = files_of(instance.folder, kept)
     findings = list(finished.findings)
     if instance.secrets == "refuse":
-        findings += [_refusal(instance, secret) for secret in secrets]
+        findings += [_refusal(instance, holder, path) for holder, path in secrets.items()]
     if again and not files.items() <= existing.items():
         findings += _randomness(instance, kept, again().manifests)
     return ReleaseResult(
@@ -58,20 +63,25 @@ def to_commit(
     )
 
 
-def _holds_secret_data(manifest: Manifest) -> bool:
-    return manifest.is_secret and bool(manifest.data.get("data") or manifest.data.get("stringData"))
+def _secrets(manifests: Sequence[Manifest], files: Files) -> dict[Manifest, Path]:
+    """The objects that are or hold a Secret with data, and where. `files` has the text of each, in order."""
+    return {
+        manifest: path
+        for manifest, content in zip(manifests, files.values(), strict=True)
+        if may_hold_secret(content.decode()) and (path := secret_in(manifest.data)) is not None
+    }
 
 
-def _refusal(instance: ReleaseInstance, secret: Manifest) -> Finding:
+def _refusal(instance: ReleaseInstance, holder: Manifest, path: Path) -> Finding:
     message = f"this Secret of {instance.release} has data, which would be committed"
     hint = "name an existing Secret instead, or give the release `secrets: omit` or `secrets: allow`"
-    return secret.finding("fleet/secret", (), message, hint)
+    return holder.finding("fleet/secret", path, message, hint)
 
 
 def _randomness(instance: ReleaseInstance, first: Sequence[Manifest], second: Sequence[Manifest]) -> Iterator[Finding]:
     again = {manifest.identity: manifest.data for manifest in second}
     for manifest in first:
-        if manifest.data != again.get(manifest.identity):
+        if not same_data(manifest.data, again.get(manifest.identity)):
             message = f"the Helm chart of {instance.release} renders this differently each time, so it always drifts"
             hint = (
                 "it makes a random password, a certificate or a timestamp: set that value, or name an existing Secret"

@@ -6,9 +6,10 @@ from typing import Any
 
 from templater import files
 from templater.errors import TemplaterError
-from templater.findings import Finding, Ignores, Subject, found, joined_ignores
+from templater.findings import RULES, Finding, Ignores, Subject, found, joined_ignores
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.origins import BUILTIN_PREFIX, Origin, Path, dotted
+from templater.wording import nearest
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, spell
 from templater.yamlio.reader import Document, read_file
@@ -97,10 +98,27 @@ def _name(value: Any) -> str:
 def ignores_of(manifests: Iterable[Manifest]) -> Ignores:
     """The rules that objects silence for themselves, with their annotation."""
     return joined_ignores(
-        {manifest.subject: frozenset(rules.replace(",", " ").split())}
-        for manifest in manifests
-        if (rules := manifest.annotation(IGNORE_ANNOTATION))
+        {manifest.subject: frozenset(rules)} for manifest in manifests if (rules := _ignored(manifest))
     )
+
+
+def _ignored(manifest: Manifest) -> list[str]:
+    return (manifest.annotation(IGNORE_ANNOTATION) or "").replace(",", " ").split()
+
+
+def idle_ignores(manifests: Iterable[Manifest]) -> Iterator[Finding]:
+    """A warning for each name in an object's annotation that silences nothing."""
+    for manifest in manifests:
+        for name in _ignored(manifest):
+            if name not in RULES:
+                meant = nearest(name, RULES)
+                message = f"there is no rule {name}"
+                hint = f"did you mean {meant}?" if meant else "write the name that a finding shows in brackets"
+            elif not RULES[name].can_be_ignored:
+                message, hint = f"the rule {name} cannot be ignored", "remove it here, and follow that rule's own hint"
+            else:
+                continue
+            yield manifest.finding("api/idle-ignore", ("metadata", "annotations", IGNORE_ANNOTATION), message, hint)
 
 
 def manifests_of(

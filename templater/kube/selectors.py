@@ -131,7 +131,3 @@ class LabelIndex(Generic[T]):
                 if (count := sum(map(len, lists))) < fewest:
                     best, fewest = lists, count
         return (item for entries in best for labels, item in entries if matches(selector, labels))
-
-    def values_of(self, key: str) -> list[str]:
-        """The values that the first 200 items with this label give it, for hints."""
-        return list({labels[key]: None for labels, _ in self._by_label.get((key, None), ())[:200]})

@@ -10,6 +10,7 @@ from templater.kube.manifest import Manifest, ignores_of
 from templater.pipeline.facts import NO_FACTS, PROVIDING_KINDS, EnvironmentFacts, facts_of
 from templater.pipeline.hooks import with_hooks_settled
 from templater.pipeline.settings import Settings
+from templater.policy.requests import refuse_placement_requests
 from templater.sources.source import ReleaseInfo, Source, Values
 from templater.values.layers import Layer, stack
 
@@ -54,7 +55,7 @@ def run_release(release: Release, settings: Settings) -> Rendered:
     def edit(manifests: Sequence[Manifest], facts: EnvironmentFacts) -> tuple[Sequence[Manifest], list[Finding]]:
         manifests = _with_namespace(manifests, release.info.namespace, facts.crds)
         manifests, of_hooks = with_hooks_settled(manifests, release.source.hooks)
-        manifests, of_policies = _with_policies(manifests, settings, facts)
+        manifests, of_policies = _with_policies(manifests, release.source, settings, facts)
         return manifests, [*of_hooks, *of_policies]
 
     def finish(environment: EnvironmentFacts) -> Finished:
@@ -75,12 +76,17 @@ def _render(release: Release, values: Values, settings: Settings) -> tuple[list[
     if any(finding.rule == "values/schema" for finding in findings):
         return [], findings
     try:
-        return release.source.render(values, release.info, settings.cluster), findings
+        objects = release.source.render(values, release.info, settings.cluster)
     except TemplaterError as error:
         if not failed(findings):
             raise TemplaterError(error.message, error.at, error.hint, findings) from None
         # A misspelt key is the likely cause, so it comes first.
         return [], [*findings, found("values/render-failed", error.message, at=error.at, hint=error.hint)]
+    if settings.check_values:
+        from templater.checks.values import unexpanded_templates
+
+        findings += unexpanded_templates(release.source, values, objects)
+    return objects, findings
 
 
 def _value_findings(release: Release, values: Values) -> list[Finding]:
@@ -102,9 +108,11 @@ def _with_namespace(manifests: Sequence[Manifest], namespace: str | None, crds: 
 
 
 def _with_policies(
-    manifests: Sequence[Manifest], settings: Settings, facts: EnvironmentFacts
+    manifests: Sequence[Manifest], source: Source, settings: Settings, facts: EnvironmentFacts
 ) -> tuple[Sequence[Manifest], list[Finding]]:
     if not settings.policies:
+        if not source.is_finished:
+            refuse_placement_requests(manifests)
         return manifests, []
     return settings.policies.apply(manifests, facts.namespaces, facts.autoscaled)
 

@@ -17,6 +17,8 @@ NodeSet = int
 
 CORDON = "node.kubernetes.io/unschedulable"
 _USUAL_ROOM = {"pods": "110"}
+# Every real node has a disk, so a sketch that does not size it must not make a pod wait for one.
+_SKETCHED_ROOM = _USUAL_ROOM | {"ephemeral-storage": "4Ei"}
 _QUANTITY_HINT = "write it like 4, 3500m or 16Gi"
 
 
@@ -157,7 +159,7 @@ def _allocatable(pool: ConfigField) -> dict[str, int]:
     for size in sizes.values():
         if (parse_quantity(size.text()) or 0) <= 0:
             raise size.error("must be a quantity above 0", _QUANTITY_HINT)
-    return amounts(_USUAL_ROOM | {name: size.text() for name, size in sizes.items()})
+    return amounts(_SKETCHED_ROOM | {name: size.text() for name, size in sizes.items()})
 
 
 def _taint(field: ConfigField) -> Taint:

@@ -8,7 +8,7 @@ from templater.kube.affinity import ZONE
 from templater.kube.manifest import Manifest
 from templater.plan.reasons import Reason
 from templater.plan.result import Loss, Outcome, Plan
-from templater.wording import counted, listed
+from templater.wording import counted, listed, visible
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def as_text(plan: Plan) -> str:
     for loss in plan.losses:
         lines += ["", *_loss_lines(loss)]
     remarks = [f"warning: {text}" for text in plan.warnings] + [f"note: {text}" for text in plan.notes]
-    return "\n".join([*lines, "", *remarks, summary(plan)]) + "\n"
+    return "\n".join(map(visible, [*lines, "", *remarks, summary(plan)])) + "\n"
 
 
 def _row(outcome: Outcome, zones: dict[str, str]) -> tuple[str, ...]:

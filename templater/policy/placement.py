@@ -13,11 +13,11 @@ from templater.kube.quantity import INT32_MAX
 from templater.kube.workloads import POD_TEMPLATE_HASH
 from templater.policy.groups import Domain, Group, NodeRule, groups_of
 from templater.policy.quotas import Quota
+from templater.policy.requests import ANNOTATION
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, dig, replaced
 from templater.yamlio.shape import ConfigField
 
-ANNOTATION = "templater/placement-policy"
 GROUP_LABEL = "templater/placement-group"
 
 _POD = ("spec", "template", "spec")

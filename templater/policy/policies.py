@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
-from templater.kube.manifest import Manifest, ignores_of, read_manifests
+from templater.kube.manifest import Manifest, idle_ignores, ignores_of, read_manifests
 from templater.kube.selectors import Labels
 from templater.kube.workloads import WorkloadKey, workload_key
 from templater.policy.kyverno.policy import KyvernoPolicy
 from templater.policy.kyverno.refusals import refused
-from templater.policy.placement import ANNOTATION, PlacementPolicy
-from templater.wording import suggest
+from templater.policy.placement import PlacementPolicy
+from templater.policy.requests import ANNOTATION, not_given
 
 # These often lie in a folder of policies, and change no object.
 _BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
@@ -29,7 +29,7 @@ class Policies:
     def _add(self, manifest: Manifest) -> None:
         if manifest.group == "kyverno.io" and manifest.kind in ("ClusterPolicy", "Policy"):
             self._all.append(kyverno := KyvernoPolicy(manifest))
-            self.warnings += without_ignored(kyverno.warnings, ignores_of([manifest]))
+            self.warnings += without_ignored([*kyverno.warnings, *idle_ignores([manifest])], ignores_of([manifest]))
         elif (manifest.group, manifest.kind) == ("apps.k8s.appscode.com", "PlacementPolicy"):
             if manifest.name in self._placements:
                 raise TemplaterError(f"the PlacementPolicy {manifest.name} is given twice", manifest.at, "rename one")
@@ -70,7 +70,5 @@ class Policies:
 
     def _placement(self, name: str, manifest: Manifest) -> PlacementPolicy:
         if name not in self._placements:
-            at = manifest.origin(("metadata", "annotations", ANNOTATION))
-            hint = suggest(name, self._placements) or "add its file to the policies"
-            raise TemplaterError(f"{manifest.ref} asks for the PlacementPolicy {name}, which was not given", at, hint)
+            raise not_given(name, manifest, self._placements)
         return self._placements[name]

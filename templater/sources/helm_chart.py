@@ -44,6 +44,7 @@ class HelmChart(Source):
 
     hooks = "leave-out"
     repeatable = False
+    expands_helm_templates = True
 
     def __init__(self, reference: HelmReference, path: str, named_at: Origin) -> None:
         self._reference = reference

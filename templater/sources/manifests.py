@@ -9,6 +9,8 @@ from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 class GivenManifests(Source):
     """Objects that are already made, such as the input of `check`. No value changes them."""
 
+    is_finished = True
+
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         self._manifests = manifests
 

@@ -50,6 +50,10 @@ class Source(ABC):
     schema: "ValuesSchema | None" = None
     """The schema that templater enforces on the merged values."""
     hooks: HookHandling = "keep"
+    expands_helm_templates = False
+    """Whether `{{ .Values.x }}` in a value may be evaluated, as Helm's `tpl` does."""
+    is_finished = False
+    """Whether its objects were made elsewhere, so that a later step may still give them their policies."""
     repeatable = True
     """Whether the same input is sure to give the same objects."""
 

@@ -95,10 +95,12 @@ def as_text(found: Sequence[Leaf], colour: bool) -> str:
         rows.append((f"{_key(path)}: {absent if value is None else _shown(value)}", winner.at, False))
         rows += [(f"  overrides {_shown(other.value, 40)}", other.at, True) for other in others]
     width = min(max((len(row[0]) for row in rows), default=0), _WIDEST_COLUMN)
-    return "".join(_line(left.ljust(width), at, beaten=beaten, colour=colour) for left, at, beaten in rows)
+    return "".join(
+        _line(visible(left).ljust(width), visible(str(at)), beaten=beaten, colour=colour) for left, at, beaten in rows
+    )
 
 
-def _line(left: str, at: Origin, *, beaten: bool, colour: bool) -> str:
+def _line(left: str, at: str, *, beaten: bool, colour: bool) -> str:
     if not colour:
         return f"{left}  {at}\n"
     if beaten:

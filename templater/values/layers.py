@@ -1,8 +1,9 @@
 """Layers of values, and the result of stacking them."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from templater import files, limits
 from templater.errors import TemplaterError
@@ -11,6 +12,22 @@ from templater.values.merge import drop_nulls, merge
 from templater.yamlio.convert import located, too_deep
 from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, text
 from templater.yamlio.reader import read
+
+# Only what Helm and Helmfile define: Prometheus, Alertmanager and others have Go templates of their own.
+_HELM_TEMPLATE = re.compile(
+    r"""\{\{(?:-?\s*(?:include|tpl)\s
+    |[^{}]{0,200}?(?<![\w)\]])\.(?:Values|StateValues|Release|Chart|Capabilities|Files|Template|Environment)\b[\w.]*)""",
+    re.VERBOSE,
+)
+
+
+class HelmTemplate(NamedTuple):
+    """A string of a layer that only Helm would expand."""
+
+    path: Path
+    value: str
+    opening: str
+    """Its first template, from the braces to the name that gives it away."""
 
 
 class Layer:
@@ -42,17 +59,41 @@ class Layer:
                         found.append(((*path, key), origin(key) or self.at))
         return found
 
+    @cached_property
+    def helm_templates(self) -> list[HelmTemplate]:
+        return list(_helm_templates(self.tree, ()))
+
+
+def _helm_templates(node: dict[str, Node] | list[Node], path: Path) -> Iterator[HelmTemplate]:
+    entries: Iterable[tuple[str | int, Node]] = node.items() if isinstance(node, dict) else enumerate(node)
+    for step, value in entries:
+        if isinstance(value, str):
+            if "{{" in value and (match := _HELM_TEMPLATE.search(value)):
+                yield HelmTemplate((*path, step), value, match[0])
+        elif isinstance(value, dict | list):
+            yield from _helm_templates(value, (*path, step))
+
 
 def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
     documents = read(source, name, rank)
     for root, at, _ in documents:
         if not isinstance(root, dict):
             raise TemplaterError(f"values must be a map, not {kind_of(root)}", at, "write `key: value` lines")
+        _refuse_encrypted(root, at)
     aliased = frozenset(id(node) for document in documents for node in document.aliased)
     return Layer(Origin(name), merge(document.root for document in documents), aliased)
 
 
+def _refuse_encrypted(root: dict[str, Node], at: Origin) -> None:
+    if isinstance(sops := root.get("sops"), dict) and "mac" in sops:
+        hint = "decrypt them at the point of use: sops decrypt FILE | templater render … -f -"
+        raise TemplaterError("these values are still encrypted by SOPS", origin(sops) or at, hint)
+
+
 def read_layer(path: str) -> Layer:
+    if path.lower().endswith(".gotmpl"):
+        hint = "write out the values that it makes in a .yaml file; layers are never templates"
+        raise TemplaterError("a .gotmpl file is a Helmfile template, not values", Origin(str(path)), hint)
     source = files.read_text(path)
     if path == files.STDIN and not source:
         raise TemplaterError(
@@ -62,7 +103,9 @@ def read_layer(path: str) -> Layer:
 
 
 def dict_layer(values: Mapping[str, Any], at: Origin) -> Layer:
-    return Layer(at, located(dict(values), at))
+    tree = located(dict(values), at)
+    _refuse_encrypted(tree, at)
+    return Layer(at, tree)
 
 
 def assignment(path: Path, value: Node, at: Origin) -> Layer:

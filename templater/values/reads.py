@@ -14,6 +14,17 @@ class Reads(dict[str, "Reads"]):
             node = node.setdefault(step, Reads())
         node.whole |= whole
 
+    def reaches(self, path: Iterable[str | int]) -> bool:
+        """Whether the value at `path` may be read."""
+        node = self
+        for step in path:
+            if node.whole or isinstance(step, int):
+                return True
+            if step not in node:
+                return False
+            node = node[step]
+        return True
+
 
 def everything() -> Reads:
     """The reads of something that may use any key."""

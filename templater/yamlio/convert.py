@@ -74,6 +74,19 @@ def plain(node: Node) -> Any:
     return Copier().copy(node)
 
 
+def same_data(one: Any, other: Any) -> bool:
+    """Whether plain data is equal as JSON. To Python's `==`, true is 1 and false is 0."""
+    return bool(one == other) and _same_booleans(one, other)
+
+
+def _same_booleans(one: Any, other: Any) -> bool:
+    if isinstance(one, dict):
+        return all(_same_booleans(value, other[key]) for key, value in one.items() if type(value) is not str)
+    if isinstance(one, list):
+        return all(map(_same_booleans, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
 def located(value: Any, at: Origin, depth: int = 1) -> Node:
     """Plain data as nodes that all come from `at`."""
     if isinstance(value, dict | list | tuple):

@@ -13,7 +13,9 @@ from templater.origins import USER, Origin
 from templater.yamlio import scalars
 from templater.yamlio.convert import too_deep
 from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of, origin, text
-from templater.yamlio.syntax import json_as_yaml, refusing_no_break_spaces, syntax_error
+from templater.yamlio.syntax import json_as_yaml, json_values, refusing_no_break_spaces, syntax_error
+
+_MERGE_TAG = scalars.CORE_TAG + "merge"
 
 
 class MergeKey(Text):
@@ -43,10 +45,14 @@ def read_file(path: str, *, repeats: bool = False) -> list[Document]:
 
 def read(source: str, file: str, rank: int = USER, *, repeats: bool = False) -> list[Document]:
     """The documents of a YAML or JSON text that are not empty."""
-    if file.endswith(".json"):
-        source = json_as_yaml(source)
     new = tuple.__new__  # a NamedTuple's own constructor takes twice as long, and this runs for every line
-    return parse(source, lambda line: new(Origin, (file, line + 1, rank)), repeats=repeats)
+
+    def documents(part: str, first_line: int) -> list[Document]:
+        return parse(part, lambda line: new(Origin, (file, first_line + line, rank)), repeats=repeats)
+
+    if not file.endswith((".yaml", ".yml")) and (values := json_values(source)):
+        return [document for value, line in values for document in documents(json_as_yaml(value), line)]
+    return documents(json_as_yaml(source) if file.endswith(".json") else source, 1)
 
 
 def parse(
@@ -56,6 +62,9 @@ def parse(
 
     With `repeats` the last of two equal keys wins, as it does in Helm's output, which its user often cannot change.
     """
+    if not hasattr(yaml, "CBaseLoader"):
+        hint = "install PyYAML from a wheel: pip install --force-reinstall --only-binary PyYAML PyYAML"
+        raise TemplaterError("this PyYAML was built without libyaml, which templater needs", hint=hint)
     ended = source if source.endswith("\n") else source + "\n"
     parser: Any = yaml.CBaseLoader(ended.encode(errors="surrogatepass"))
     events = iter(parser.get_event, None)
@@ -94,7 +103,11 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                 value = event.value
                 is_key = in_map and key is None
                 if event.tag:
-                    node = scalars.tagged(value, event.tag, at)
+                    if is_key and value == "<<" and event.tag == _MERGE_TAG:
+                        node, merges = MergeKey(value), True
+                        node.at, node.exact = at, value
+                    else:
+                        node = scalars.tagged(value, event.tag, at)
                 elif not (is_key or event.style) and (value in words or value[0] in number_starts):
                     if not value and flow and key and ":" in key:
                         raise TemplaterError("a key runs into its value", key.at, "put a space after the colon")

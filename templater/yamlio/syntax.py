@@ -12,13 +12,14 @@ from templater.origins import Origin
 from templater.yamlio.convert import too_deep
 
 _NO_BREAK_SPACE = re.compile(r" *(-|[\w./-]+:)?\xa0")
+_JSON_SPACE = re.compile(r"[ \t\r\n]*")
 _INDENT = "check this line's indentation against the lines above"
 _HINTS = {
     "mapping values are not allowed": f"{_INDENT}, and quote a value that holds `: `",
     "cannot start any token": "quote a value that starts with `@`, `%` or a backtick",
     "unknown escape": "in double quotes a backslash escapes; use single quotes for a path or a regular expression",
     "hexdecimal": "in double quotes a backslash escapes; use single quotes for a path or a regular expression",
-    "invalid Unicode": "write the character itself, or name a JSON file `.json`",
+    "invalid Unicode": "write the character itself; only JSON has surrogate pairs",
     "alphabetic or numeric": "quote a value that starts with `*` or `&`",
     "document start": "a document has one root: indent its keys alike, and put `---` between documents",
     "expected ':'": "a key needs a colon and a space after it",
@@ -76,6 +77,31 @@ def refusing_no_break_spaces(events: Iterable[Any], place: Callable[[int], Origi
         if getattr(event, "style", None) == "" and _NO_BREAK_SPACE.match(event.value):
             raise _no_break_space(place(event.start_mark.line))
         yield event
+
+
+def json_values(source: str) -> list[tuple[str, int]]:
+    """The objects of a JSON stream, such as jq prints, each with its first line. Empty for any other text.
+
+    Like kubectl, this goes by the content, since a pipe has no name.
+    """
+    values = []
+    line, start = 1, 0
+    following = _past_space(source, 0)
+    while source.startswith("{", following):
+        line += source.count("\n", start, following)
+        start = following
+        try:
+            _, end = json.JSONDecoder().raw_decode(source, start)
+        except (ValueError, RecursionError):
+            return []
+        values.append((source[start:end], line))
+        following = _past_space(source, end)
+    return values if following == len(source) else []
+
+
+def _past_space(source: str, start: int) -> int:
+    space = _JSON_SPACE.match(source, start)
+    return space.end() if space else start
 
 
 def json_as_yaml(source: str) -> str:

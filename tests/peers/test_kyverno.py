@@ -57,7 +57,10 @@ def of_kind(kind, patch):
 
 
 SIZE = "{{ request.object.metadata.labels.size || '0' }}"
+VERSIONS = "1.2.3-alpine 1.2.3-rc.10 1.2.3-rc.2 1.2.3-rc 1.2.3-7 1.2.3-rc.02 1.2.3+b 1.02.3 v1.2.3 1.2.3-a..b 1.10.0"
 RULES = {
+    **{f"above-{version}": when(version, "GreaterThan", "1.2.3-rc.2") for version in VERSIONS.split()},
+    **{f"below-{version}": when(version, "LessThan", "1.2.3") for version in VERSIONS.split()},
     "sidecar": containers({"name": "side", "image": "side"}),
     "merge-by-name": containers({"name": "c", "image": "new"}, {"name": "d", "image": "d"}),
     "anchor-picks-some": containers({"(image)": "*:latest | b", "imagePullPolicy": "Always"}),

@@ -11,7 +11,7 @@ from templater.kube.manifest import Manifest
 from templater.kube.selectors import NOTHING, VARIES, LabelIndex, Labels, describe
 from templater.kube.workloads import WorkloadKey
 from templater.origins import Path
-from templater.wording import counted, nearest
+from templater.wording import counted, misspelt
 
 MATCHES_NOTHING = "placement/selector-matches-nothing"
 BLOCKS_DRAIN = "placement/budget-blocks-drain"
@@ -84,9 +84,14 @@ class PodIndex:
         """What a selector that matches nothing probably meant."""
         if elsewhere := next(self._index.select(selector.labels), None):
             return f"the pods of {elsewhere.owner_ref} match, but they are in the namespace {elsewhere.namespace}"
-        for key, operator, values in selector.labels:
-            known = [value for value in self._index.values_of(key) if value != VARIES]
-            if operator == "In" and values and values[0] not in known and (match := nearest(values[0], known)):
+        for requirement in selector.labels:
+            key, operator, values = requirement
+            if operator != "In" or not values:
+                continue
+            others = tuple(item for item in selector.labels if item != requirement)
+            # Only a value that would make the whole selector match can be the one that was meant.
+            known = {pods.labels.get(key, VARIES): None for pods in self.select(selector._replace(labels=others))}
+            if match := misspelt(values[0], (value for value in known if value != VARIES)):
                 return f"did you mean {key}={match}?"
         return None
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from templater.engine.runtime.version import Version
 from templater.policy.kyverno.patterns import amounts, glob, in_range, is_number
 from templater.policy.kyverno.refusals import refused
+from templater.policy.kyverno.semver import precedence
 from templater.policy.kyverno.variables import Variables, as_text, substitution
 from templater.yamlio.convert import plain
 from templater.yamlio.shape import ConfigField
@@ -58,11 +58,8 @@ def _ordering(compare: Operator) -> Operator:
     def test(key: Any, value: Any) -> bool:
         if pair := amounts(key, value):
             return compare(*pair)
-        semantic = all(
-            isinstance(side, str) and re.fullmatch(r"\d{1,20}\.\d{1,20}\.\d{1,20}([-+].+)?", side, re.A)
-            for side in (key, value)
-        )
-        return semantic and compare(Version(key), Version(value))
+        versions = precedence(key), precedence(value)
+        return None not in versions and compare(*versions)
 
     return test
 

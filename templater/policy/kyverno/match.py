@@ -22,6 +22,8 @@ class Subject(NamedTuple):
     namespaces: Mapping[str, Labels]
     as_pod: Collection[str] = ()
     """The kinds that `Pod` stands for in a rule that autogen copied."""
+    assumed: bool | None = None
+    """The verdict on labels of a namespace that is not at hand. None takes it to have only its name."""
 
 
 def namespace_of(manifest: Manifest) -> str:
@@ -55,6 +57,22 @@ class _LabelTest:
     def __call__(self, labels: Labels) -> bool:
         return _has_all(labels, self._labels) and matches(self._expressions, labels)
 
+    def given_one_label(self, key: str, value: str, others_fit: bool) -> bool:
+        """The verdict when one label is known, and `others_fit` stands in for any test of the rest."""
+        wanted = {key: self._labels[key]} if key in self._labels else {}
+        expressions = tuple(item for item in self._expressions if item[0] == key)
+        tests_others = len(wanted) + len(expressions) < len(self._labels) + len(self._expressions)
+        fits = _has_all({key: value}, wanted) and matches(expressions, {key: value})
+        return fits and (others_fit or not tests_others)
+
+
+def _fits_namespace(test: _LabelTest, name: str, subject: Subject) -> bool:
+    if not name:
+        return test({})
+    if name in subject.namespaces or subject.assumed is None:
+        return test({**subject.namespaces.get(name, {}), NAMESPACE_NAME: name})
+    return test.given_one_label(NAMESPACE_NAME, name, others_fit=subject.assumed)
+
 
 def _has_all(entries: Labels, wanted: Labels) -> bool:
     return all(any(glob(key, k) and glob(value, v) for k, v in entries.items()) for key, value in wanted.items())
@@ -80,6 +98,7 @@ class _Filter:
         self._annotations = field["annotations"].text_map()
         self._selector = _LabelTest(field["selector"]) if field["selector"] else None
         self._namespace_selector = _LabelTest(field["namespaceSelector"]) if field["namespaceSelector"] else None
+        self.reads_namespace_labels = self._namespace_selector is not None
         self._on_create = "CREATE" in (field["operations"].texts() or ["CREATE"])
         self._verdicts: dict[tuple[object, ...], bool] = {}
 
@@ -90,16 +109,16 @@ class _Filter:
         return self._verdicts[key]
 
     def __call__(self, subject: Subject) -> bool:
-        manifest, namespaces, as_pod = subject
-        if not (self._on_create and self._fits_kind(manifest, as_pod)):
+        manifest = subject.manifest
+        if not (self._on_create and self._fits_kind(manifest, subject.as_pod)):
             return False
         is_namespace = manifest.kind == "Namespace"
         namespace = manifest.name if is_namespace else namespace_of(manifest)
         name = manifest.name or str(manifest.metadata.get("generateName", ""))
-        if self._namespace_selector:
-            labels = {**namespaces[namespace], NAMESPACE_NAME: namespace} if namespace in namespaces else {}
-            if is_namespace or not self._namespace_selector(labels):
-                return False
+        if self._namespace_selector and (
+            is_namespace or not _fits_namespace(self._namespace_selector, namespace, subject)
+        ):
+            return False
         return (
             all(any(glob(pattern, name) for pattern in names) for names in self._names)
             and (not self._namespaces or any(glob(pattern, namespace) for pattern in self._namespaces))
@@ -118,8 +137,19 @@ class Match:
         self._all = [_Filter(item) for item in field["all"].items()]
         if not self._all and field["resources"].node:
             self._all = [_Filter(field)]
+        self.reads_namespace_labels = any(test.reads_namespace_labels for test in (*self._any, *self._all))
 
     def __call__(self, subject: Subject) -> bool:
         if self._any:
             return any(test(subject) for test in self._any)
         return bool(self._all) and all(test(subject) for test in self._all)
+
+
+def hangs_on_missing_namespace(match: Match, exclude: Match, subject: Subject) -> bool:
+    """Whether the labels of a namespace that is not at hand could decide if a rule reaches the object."""
+    if not (match.reads_namespace_labels or exclude.reads_namespace_labels):
+        return False
+    fitting, unfitting = subject._replace(assumed=True), subject._replace(assumed=False)
+    may_reach = match(fitting) and not exclude(unfitting)
+    must_reach = match(unfitting) and not exclude(fitting)
+    return may_reach and not must_reach

@@ -11,7 +11,7 @@ from templater.policy.kyverno.match import namespace_of
 from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.strategic import anchored_merge, refuse_validation_anchors
 from templater.policy.kyverno.variables import Unresolved, Variables, bare_expression, substitution
-from templater.yamlio.convert import plain
+from templater.yamlio.convert import plain, same_data
 from templater.yamlio.nodes import Node, dig, replaced
 from templater.yamlio.shape import ConfigField
 
@@ -32,7 +32,7 @@ class Run:
         """Makes the patches so far visible to variables. An object whose data is unchanged stays as it was."""
         if self.tree is not self.manifest.tree:
             changed = Manifest(self.tree, self.manifest.at)
-            self.manifest = self.manifest if changed.data == self.manifest.data else changed
+            self.manifest = self.manifest if same_data(changed.data, self.manifest.data) else changed
             self.tree = self.manifest.tree
         return self.manifest
 

@@ -12,7 +12,7 @@ from templater.kube.selectors import Labels
 from templater.kube.workloads import POD_KINDS
 from templater.origins import Origin
 from templater.policy.kyverno import autogen
-from templater.policy.kyverno.match import Match, Subject, filters_of, namespace_of
+from templater.policy.kyverno.match import Match, Subject, filters_of, hangs_on_missing_namespace, namespace_of
 from templater.policy.kyverno.mutation import PATCHES, Run, Step, mutation
 from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.variables import Unresolved
@@ -29,6 +29,7 @@ _NEED_TARGETS = ("targets", "mutateExistingOnPolicyUpdate")
 
 class _Rule(NamedTuple):
     name: str
+    at: Origin
     match: Match
     exclude: Match
     step: Step
@@ -97,7 +98,10 @@ class KyvernoPolicy:
             if rule.as_pod and not template:
                 continue
             subject = Subject(manifest, namespaces, rule.as_pod)
-            if not rule.match(subject) or rule.exclude(subject):
+            reaches = rule.match(subject) and not rule.exclude(subject)
+            if hangs_on_missing_namespace(rule.match, rule.exclude, subject):
+                warn(self._guessed(rule, manifest, reaches))
+            if not reaches:
                 continue
             result = self._run(rule, manifest, template if rule.as_pod else (), warn)
             if self._stops_at_one and result is not manifest:
@@ -116,6 +120,14 @@ class KyvernoPolicy:
             message = f"policy {self.name}, rule {rule.name}, on {manifest.ref}: {error.message}"
             raise TemplaterError(message, error.at or self._at, error.hint) from None
 
+    def _guessed(self, rule: _Rule, manifest: Manifest, reaches: bool) -> Finding:
+        message = (
+            f"the namespaceSelector of rule {rule.name} of policy {self.name} cannot be judged without the Namespace "
+            f"{manifest.namespace}, so the rule was {'applied' if reaches else 'skipped'} as if that had no labels"
+        )
+        hint = "add that Namespace, with its labels, to the input or to a release of the environment"
+        return found("policy/skipped", message, at=rule.at, hint=hint, subject=manifest.subject)
+
     def _skipped(self, rule: _Rule, manifest: Manifest, warn: Callable[[Finding], None], error: Unresolved) -> None:
         message = f"rule {rule.name} of policy {self.name} was skipped, as {error.message}"
         warn(found("policy/skipped", message, at=error.at, hint=error.hint, subject=manifest.subject))
@@ -126,7 +138,11 @@ def _rule(field: ConfigField) -> _Rule:
     refuse_keys(field["mutate"], *_NEED_TARGETS)
     step = mutation(field, field["mutate"].only(*PATCHES, *_NEED_TARGETS))
     return _Rule(
-        name=field["name"].text(), match=Match(field["match"].required()), exclude=Match(field["exclude"]), step=step
+        name=field["name"].text(),
+        at=field.at,
+        match=Match(field["match"].required()),
+        exclude=Match(field["exclude"]),
+        step=step,
     )
 
 

@@ -1,0 +1,30 @@
+import pytest
+
+import templater
+from tests.support import pod
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "hint"),
+    [
+        ("api/no-shema", "there is no rule api/no-shema", "did you mean api/no-schema?"),
+        ("fleet/secret", "the rule fleet/secret cannot be ignored", "remove it here, and follow that rule's own hint"),
+    ],
+)
+def test_an_ignore_that_silences_nothing_is_a_warning(name, message, hint):
+    (finding,) = templater.check([pod("a", metadata={"annotations": {"templater/ignore": f"api/type, {name}"}})])
+
+    assert (finding.rule, finding.message, finding.hint) == ("api/idle-ignore", message, hint)
+
+
+@pytest.mark.parametrize(
+    ("app", "namespace", "is_named"),
+    [("alertmanagr", "default", True), ("cert-manager", "certs", False), ("alerts-main", "default", False)],
+)
+def test_a_selectors_hint_names_only_a_near_miss(app, namespace, is_named):
+    spec = {"selector": {"app": "alertmanager"}, "ports": [{"port": 80}]}
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}, "spec": spec}
+
+    (finding,) = templater.check([pod("a", {"app": app}, {"namespace": namespace}), service])
+
+    assert (f"app={app}?" in finding.hint) == is_named
