@@ -13,8 +13,9 @@ from templater.origins import Origin
 from templater.pipeline.environment import run_alone
 from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings, read_crds, read_policies
-from templater.sources.jinja_chart import JinjaChart
 from templater.sources.manifests import GivenManifests
+from templater.sources.opener import ChartOpener
+from templater.sources.reference import chart_reference
 from templater.sources.source import Capabilities, ReleaseInfo
 from templater.values.layers import Layer, dict_layer, read_layer
 from templater.yamlio.convert import plain
@@ -28,12 +29,17 @@ def render(
     *layers: StrPath | Mapping[str, Any],
     name: str = "release-name",
     namespace: str | None = None,
+    version: str | None = None,
+    repo: str | None = None,
     kube_version: str | None = None,
     policies: Paths = (),
     crds: Paths = (),
     check: bool = False,
 ) -> list[dict[str, Any]]:
     """The objects of one release, as plain data that the caller owns. A layer is a values file or a dict.
+
+    The chart is ours or Helm's: a folder, a .tgz, `builtin:NAME`, or with `version` an `oci://` address, a name in
+    `repo` or ALIAS/NAME.
 
     Raises TemplaterError for a mistake in the chart or the values. With `check` it does so for an error in the
     objects too, and its `findings` then point at the values or template line, which `templater.check` cannot.
@@ -46,7 +52,7 @@ def render(
         check_objects=check,
     )
     release = Release(
-        source=JinjaChart(os.fspath(chart)),
+        source=ChartOpener().open(chart_reference(os.fspath(chart), repo=repo, version=version)),
         layers=[_layer(layer, number) for number, layer in enumerate(layers, 1)],
         info=ReleaseInfo(name, namespace),
     )

@@ -8,6 +8,10 @@ ALIAS_NODES = 1_000_000
 SET_INDEX = 65_536
 OUTPUT_BYTES = 64 * MIB
 
+CHART_BYTES = 256 * MIB
+CHART_FILES = 100_000
+SUBCHART_DEPTH = 20
+
 # These two stop a runaway template long before it has any output to measure.
 RENDER_STEPS = 2_000_000
 RENDER_TEXT_BYTES = 4 * OUTPUT_BYTES

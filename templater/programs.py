@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from templater import limits
@@ -14,12 +14,23 @@ from templater.wording import counted
 _TIMEOUT_VARIABLE = "TEMPLATER_TIMEOUT"
 
 
-def run(command: Sequence[str], at: Origin | None, hint: str, *, stdin: bytes = b"", cwd: str | None = None) -> bytes:
+def run(
+    command: Sequence[str],
+    at: Origin | None,
+    hint: str,
+    *,
+    stdin: bytes = b"",
+    cwd: str | None = None,
+    variables: Mapping[str, str] = {},
+) -> bytes:
     """Its standard output. `hint` is for a run that fails. Nothing that it started outlives an interruption."""
     seconds = _time_limit()
     pipe = subprocess.PIPE
+    environment = {**os.environ, **variables} if variables else None
     try:
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, process_group=0)
+        process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, process_group=0
+        )
     except (OSError, ValueError) as error:
         problem = "is not on PATH" if isinstance(error, FileNotFoundError) else f"cannot be run: {error}"
         raise TemplaterError(f"{command[0]} is needed here, but {problem}", at, f"install {command[0]}") from None

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from templater.pipeline.release import Release
     from templater.values.layers import Layer
 
+_VERSION = click.option("--version", metavar="VERSION", help="The exact version of a remote chart.")
+_REPO = click.option("--repo", metavar="URL", help="The chart repository that holds CHART.")
+
 
 def _layers(paths: Words, flags: Mapping[str, Words]) -> "list[Layer]":
     from templater.values.flags import command_line_layers
@@ -49,10 +52,13 @@ def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool, jobs: int
     return run_fleet(fleet, selection, others, RunOptions(for_tree=False, check=check, jobs=jobs))
 
 
-def _chart_release(words: Words, namespace: str | None, paths: Words, flags: Mapping[str, Words]) -> "Release":
+def _chart_release(
+    words: Words, repo: str | None, version: str | None, namespace: str | None, layers: "list[Layer]"
+) -> "Release":
     """The release of `[NAME] CHART` and its flags."""
     from templater.pipeline.release import Release
-    from templater.sources.jinja_chart import JinjaChart
+    from templater.sources.opener import ChartOpener
+    from templater.sources.reference import chart_reference
     from templater.sources.source import ReleaseInfo
     from templater.yamlio.nodes import text
 
@@ -61,7 +67,8 @@ def _chart_release(words: Words, namespace: str | None, paths: Words, flags: Map
         name=name[0] if name else ReleaseInfo().name,
         namespace=text(namespace, Origin("--namespace")) if namespace else None,
     )
-    return Release(source=JinjaChart(chart), layers=_layers(paths, flags), info=info)
+    source = ChartOpener().open(chart_reference(chart, repo=repo, version=version))
+    return Release(source=source, layers=layers, info=info)
 
 
 def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
@@ -74,6 +81,8 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 
 @click.command(short_help="Render a chart, or a release of the fleet, and check it.")
 @click.argument("words", nargs=-1, type=options.PATH, metavar="[NAME] CHART")
+@_VERSION
+@_REPO
 @options.layers
 @click.option("-n", "--namespace", metavar="NAME", help="The namespace of objects that have none.")
 @options.policy(required=False)
@@ -85,6 +94,8 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 @options.output_format("yaml", "json")
 def render(
     words: Words,
+    version: str | None,
+    repo: str | None,
     paths: Words,
     namespace: str | None,
     policies: Words,
@@ -101,8 +112,9 @@ def render(
 ) -> None:
     """Render a chart and print its manifests, unless the checks find an error.
 
-    CHART is a folder, builtin:app, builtin:toolkit or builtin:salt. In its place, -e renders an environment of the
-    fleet, and -r one of its releases.
+    CHART is ours or Helm's: a folder, a .tgz, builtin:app, builtin:toolkit or builtin:salt, or with --version an
+    oci:// address, a name in --repo, or ALIAS/NAME. In its place, -e renders an environment of the fleet, and -r one
+    of its releases.
 
     \b
     Examples:
@@ -110,7 +122,7 @@ def render(
       templater render -e prod -r web
     """
     if environments or releases:
-        if words or namespace or policies or crds or kube_version:
+        if words or version or repo or namespace or policies or crds or kube_version:
             raise click.UsageError(
                 "with -e or -r, the chart, namespace, policies, CRDs and version come from fleet.yaml"
             )
@@ -124,11 +136,14 @@ def render(
     from templater.pipeline.environment import run_alone
 
     settings = options.settings(kube_version, crds, policies, check=not no_check)
-    emit_outcome(run_alone(_chart_release(words, namespace, paths, flags), settings), form, strict)
+    release = _chart_release(words, repo, version, namespace, _layers(paths, flags))
+    emit_outcome(run_alone(release, settings), form, strict)
 
 
 @click.command(short_help="Print a release's merged values, and where each came from.")
 @click.argument("chart_name", required=False, type=options.PATH, metavar="CHART")
+@_VERSION
+@_REPO
 @options.layers
 @options.selection
 @click.option(
@@ -138,6 +153,8 @@ def render(
 @options.output_format("yaml", "json")
 def values(
     chart_name: str | None,
+    version: str | None,
+    repo: str | None,
     paths: Words,
     fleet_file: str,
     environments: Words,
@@ -164,7 +181,9 @@ def values(
     if bool(chart_name) == bool(environments or releases):
         raise click.UsageError("give either CHART, before --explain, or -e ENVIRONMENT -r RELEASE")
     if chart_name:
-        release = _chart_release([chart_name], None, paths, flags)
+        release = _chart_release([chart_name], repo, version, None, _layers(paths, flags))
+    elif version or repo:
+        raise click.UsageError("with -e or -r, the chart's version and repo come from fleet.yaml")
     else:
         release = _fleet_release(*_select(fleet_file, environments, releases, _layers(paths, flags)))
     if not release.source.repeatable:

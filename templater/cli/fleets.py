@@ -33,7 +33,9 @@ def _opened(
     with locked(fleet_file, writing=writing, on_wait=lambda: say("waiting for another build of this fleet")):
         fleet, selection = options.load_fleet(fleet_file, environments, releases)
         count = len(selection.instances)
-        slow = count >= _LONG_BUILD or any(not isinstance(instance.chart, str) for instance in selection.instances)
+        slow = count >= _LONG_BUILD or any(
+            instance.chart.helm or instance.chart.remote for instance in selection.instances
+        )
         hidden = not (slow and sys.stderr.isatty())
         with click.progressbar(length=count, label="rendering", file=sys.stderr, hidden=hidden) as bar:
             yield fleet, selection, RunOptions(jobs=jobs, progress=bar.update)

@@ -1,6 +1,5 @@
 """Reads one entry under `releases` into its instance in each environment."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,8 +7,8 @@ from templater.errors import TemplaterError
 from templater.fleet.model import Environment, ReleaseInstance
 from templater.fleet.paths import FleetPaths
 from templater.fleet.placeholders import filled, filled_tree
-from templater.origins import BUILTIN_PREFIX, Origin, Path
-from templater.sources.reference import HelmReference
+from templater.origins import Origin, Path
+from templater.sources.reference import ChartReference, chart_reference
 from templater.values.flags import parse_key
 from templater.values.layers import assignment
 from templater.wording import suggest
@@ -17,7 +16,6 @@ from templater.yamlio.nodes import Node, key_of, origin, text
 from templater.yamlio.shape import ConfigField
 
 _KEYS = ("chart", "helm", "repo", "version", "name", "namespace", "layers", "set", "secrets")
-_EXACT_VERSION = r"v?[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?"
 
 
 class Shared(NamedTuple):
@@ -96,9 +94,6 @@ def _overridden(field: ConfigField, override: ConfigField) -> ConfigField:
 def _entry(field: ConfigField, sets: Sequence[ConfigField], shared: Shared) -> _Entry:
     if bool(field["helm"]) == bool(field["chart"]):
         raise field.error("needs exactly one of chart and helm", "write `chart: builtin:app`, or a chart's folder")
-    for key in ("repo", "version"):
-        if field["chart"] and field[key]:
-            raise field[key].error("is only for a `helm:` release", "remove it, or write helm instead of chart")
     _refuse_blank(field, "layers", "remove the key to use the shared layers, or write [] for none")
     return _Entry(
         field=field,
@@ -140,16 +135,13 @@ def _instance(release: str, entry: _Entry, environment: Environment, paths: Flee
     )
 
 
-def _chart(entry: _Entry, names: Mapping[str, str], paths: FleetPaths) -> str | HelmReference:
-    chart = str(filled(entry.source.text(), names))
-    if entry.source.path[-1] == "chart":
-        return chart if chart.startswith(BUILTIN_PREFIX) else paths.resolve(chart)
-    repo = filled(entry.field["repo"].text(""), names) or None
-    if repo is None and "://" not in chart:
-        return HelmReference(paths.resolve(chart))
-    version = filled(entry.field["version"].text(""), names)
-    if not re.fullmatch(_EXACT_VERSION, version):
-        raise entry.field["version"].error("must be an exact version, so that builds repeat", "write it like 7.4.1")
-    if repo and repo.startswith("oci://"):
-        return HelmReference(chart=f"{repo.rstrip('/')}/{chart}", version=version)
-    return HelmReference(chart=chart, repo=repo, version=version)
+def _chart(entry: _Entry, names: Mapping[str, str], paths: FleetPaths) -> ChartReference:
+    version = entry.field["version"].text("")
+    return chart_reference(
+        str(filled(entry.source.text(), names)),
+        repo=filled(entry.field["repo"].text(""), names),
+        version=text(filled(version, names), origin(version)),
+        helm=entry.source.path[-1] == "helm",
+        at=entry.source.at,
+        resolve=paths.resolve,
+    )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from templater.kube.schemas import KubeVersion
 from templater.origins import Origin
-from templater.sources.reference import HelmReference
+from templater.sources.reference import ChartReference
 from templater.values.layers import Layer
 from templater.yamlio.nodes import Node
 
@@ -38,7 +38,7 @@ class ReleaseInstance(NamedTuple):
     release: str
     """Its key in fleet.yaml, which names its folder."""
     name: str
-    chart: str | HelmReference
+    chart: ChartReference
     chart_at: Origin
     namespace: str | None
     slots: Sequence[LayerSlot]

@@ -52,7 +52,7 @@ def refuse_lost_values(fleet: Fleet) -> None:
 def _other_inputs(fleet: Fleet) -> tuple[str, ...]:
     """The files and folders that fleet.yaml names for some other purpose, each with a slash at its end."""
     of_environments = [path for item in fleet.environments.values() for path in (*item.policies, item.nodes) if path]
-    charts = {chart if isinstance(chart := instance.chart, str) else chart.chart for instance in fleet.instances}
+    charts = {instance.chart.chart for instance in fleet.instances}
     paths = (os.path.normpath(fleet.file), fleet.output, *fleet.crds, *of_environments, *charts)
     return tuple(f"{path}/" for path in paths)
 

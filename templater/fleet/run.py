@@ -15,7 +15,6 @@ from templater.pipeline.environment import check_environment, policy_warnings
 from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
 from templater.pipeline.release import Release, run_release
 from templater.sources.manifests import GivenManifests
-from templater.sources.reference import HelmReference
 from templater.workers import map_in_halves, worker_count
 
 _RELEASES_WORTH_A_WORKER = 20
@@ -89,17 +88,17 @@ class _Run:
         """By folder: the result of each release in the selection's environments, or the mistake that stopped it."""
         instances = [instance for members in self.members.values() for instance in members]
         to_render = [instance for instance in instances if not self._is_read_from_tree(instance)]
-        runs_helm = any(isinstance(instance.chart, HelmReference) for instance in to_render)
         jobs = self._options.jobs
-        with self._loader.remote_charts(to_render, jobs):
-            attempts = map_in_halves(
-                self._start,
-                instances,
-                group_of=lambda instance: instance.environment.name,
-                share=joined_facts,
-                workers=worker_count(len(instances), 1 if runs_helm else _RELEASES_WORTH_A_WORKER, jobs),
-                progress=self._options.progress,
-            )
+        self._loader.pull_charts(to_render, jobs)
+        runs_helm = any(map(self._loader.runs_helm, to_render))
+        attempts = map_in_halves(
+            self._start,
+            instances,
+            group_of=lambda instance: instance.environment.name,
+            share=joined_facts,
+            workers=worker_count(len(instances), 1 if runs_helm else _RELEASES_WORTH_A_WORKER, jobs),
+            progress=self._options.progress,
+        )
         return {instance.folder: attempt for instance, attempt in zip(instances, attempts, strict=True)}
 
     def _is_read_from_tree(self, instance: ReleaseInstance) -> bool:

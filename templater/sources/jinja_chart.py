@@ -5,6 +5,7 @@ import posixpath
 from functools import cached_property, lru_cache
 
 from templater import files, limits
+from templater.cache import digest
 from templater.engine.chart_files import BUILTIN, ChartFiles, is_macro_file
 from templater.engine.compiler.template import Role, Template
 from templater.engine.reads import reads_of
@@ -13,6 +14,7 @@ from templater.errors import TemplaterError
 from templater.kube.kinds import install_order
 from templater.kube.manifest import EXTENSIONS, Manifest, manifests_of
 from templater.origins import BUILTIN_PREFIX, DEFAULT, TEMPLATE, Origin
+from templater.sources.contents import Folder
 from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 from templater.values.layers import parse_layer
 from templater.values.reads import Reads
@@ -46,6 +48,9 @@ class JinjaChart(Source):
             self.schema = ValuesSchema(self._files.text, self._files.shown)
         self._renderer = Renderer(self._files)
 
+    def _digest(self) -> str:
+        return _files_digest(self._files)
+
     @cached_property
     def _templates(self) -> list[Template]:
         return [self._files.template(path, Role.DOCUMENTS) for path in self._template_paths]
@@ -78,6 +83,10 @@ def _as_seen(release: ReleaseInfo, cluster: Capabilities) -> dict[str, Node]:
 @lru_cache(maxsize=256)
 def _read_crds(source: str, file: str) -> list[Manifest]:
     return list(manifests_of(read(source, file, TEMPLATE)))
+
+
+def _files_digest(chart: ChartFiles) -> str:
+    return digest([chart.shown(""), Folder(chart.folder).digest, *map(_files_digest, chart.dependencies.values())])
 
 
 def _folder(reference: str, named_at: Origin | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from templater.cache import digest
 from templater.kube.manifest import Manifest
 from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 
@@ -13,6 +14,9 @@ class GivenManifests(Source):
 
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         self._manifests = manifests
+
+    def _digest(self) -> str:
+        return digest(repr((manifest.at, manifest.data)) for manifest in self._manifests)
 
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         return list(self._manifests)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from templater.kube.manifest import Manifest
@@ -62,9 +63,26 @@ class Source(ABC):
         """The keys of the values that rendering may look at."""
         return Reads()
 
+    @cached_property
+    def digest(self) -> str:
+        """Changes when any file of the chart does, or anything else but its input that decides what it renders."""
+        return self._digest()
+
+    @property
+    def has_crds(self) -> bool:
+        """Whether any file of a Helm chart may hold a CRD. A hint for scheduling: values can bring CRDs too."""
+        return False
+
+    @abstractmethod
+    def _digest(self) -> str: ...
+
     @abstractmethod
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """The release's objects, in the order to install them."""
+
+    def render_again(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+        """A second render, in which whatever depends on chance or on the clock comes out differently."""
+        return self.render(values, release, cluster)
 
     def editor_schema(self) -> Any:
         """A JSON Schema of the values: the source's own, else one derived from its defaults."""

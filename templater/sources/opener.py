@@ -1,0 +1,149 @@
+"""From a chart's reference to its source: pulls it if need be, and decides whether it is ours or Helm's."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from templater import files
+from templater.cache import NO_CACHE, Cache
+from templater.errors import TemplaterError
+from templater.origins import BUILTIN_PREFIX, TEMPLATE, Origin
+from templater.sources.contents import Archive, Contents, Folder
+from templater.sources.reference import ChartReference
+from templater.sources.source import Source
+from templater.yamlio.nodes import Node, dig, origin, spell
+from templater.yamlio.reader import read
+
+if TYPE_CHECKING:
+    from templater.sources.helm.pulling import Puller
+
+
+class ChartOpener:
+    """Opens charts of every kind. It pulls and reads each once, and leaves no temporary file behind."""
+
+    def __init__(self, cache: Cache = NO_CACHE) -> None:
+        self._cache = cache
+        self._pulled: dict[ChartReference, bytes | TemplaterError] = {}
+        self._contents: dict[ChartReference, Folder | Archive] = {}
+
+    def open(self, reference: ChartReference, at: Origin | None = None) -> Source:
+        """The chart as a source. `at` is where it was named."""
+        source: Source
+        if self.is_helms(reference, at):
+            from templater.sources.helm.chart import HelmChart
+
+            source = HelmChart(self._contents_of(reference, at), at)
+        else:
+            from templater.sources.jinja_chart import JinjaChart
+
+            source = JinjaChart(reference.chart, at)
+        if reference.version and not reference.remote:
+            _refuse_other_version(self._contents_of(reference, at), reference.version, at)
+        return source
+
+    def is_helms(self, reference: ChartReference, at: Origin | None = None) -> bool:
+        """Whether Helm renders the chart."""
+        if reference.helm:
+            return True
+        if not reference.remote and (reference.chart.startswith(BUILTIN_PREFIX) or _has_jinja(reference.chart)):
+            return False
+        contents = self._contents_of(reference, at)
+        if contents.traits.has_jinja:
+            return False
+        if isinstance(contents, Folder) and _depends_on_ours(contents):
+            return False
+        return contents.traits.has_templates or any(map(_is_for_helm_to_fetch, _repositories(contents)))
+
+    def pull_all(self, references: Mapping[ChartReference, Origin], jobs: int | None) -> None:
+        """Pulls the remote charts side by side. A failure is raised when its chart is opened."""
+        from templater.workers import parallel_map, worker_count
+
+        wanted = [reference for reference in references if reference.remote]
+        for reference in wanted:
+            with suppress(TemplaterError):
+                if archive := self._puller.cached(reference, references[reference]):
+                    self._pulled[reference] = archive
+
+        def attempt(reference: ChartReference) -> bytes | TemplaterError:
+            try:
+                return self._puller.pull(reference, references[reference])
+            except TemplaterError as error:
+                return error
+
+        missing = [reference for reference in wanted if reference not in self._pulled]
+        archives = parallel_map(attempt, missing, worker_count(len(missing), 1, jobs))
+        self._pulled.update(zip(missing, archives, strict=True))
+
+    @cached_property
+    def _puller(self) -> "Puller":
+        from templater.sources.helm.pulling import Puller
+
+        return Puller(self._cache)
+
+    def _contents_of(self, reference: ChartReference, at: Origin | None) -> Folder | Archive:
+        if reference not in self._contents:
+            self._contents[reference] = self._remote(reference, at) if reference.remote else self._local(reference, at)
+        return self._contents[reference]
+
+    def _remote(self, reference: ChartReference, at: Origin | None) -> Archive:
+        archive = self._pulled.get(reference) or self._puller.cached(reference, at) or self._puller.pull(reference, at)
+        if isinstance(archive, TemplaterError):
+            raise archive
+        # The name alone, as an address may hold a password or a token.
+        name = re.split("[@:]", reference.chart.partition("?")[0].rpartition("/")[2])[0]
+        return Archive(archive, name, self._cache)
+
+    def _local(self, reference: ChartReference, at: Origin | None) -> Folder | Archive:
+        path = reference.chart
+        if path.startswith(BUILTIN_PREFIX) and not reference.helm:
+            from templater.engine.chart_files import BUILTIN
+
+            return Folder(os.path.join(BUILTIN, "charts", path.removeprefix(BUILTIN_PREFIX)))
+        if os.path.isfile(path) and not path.endswith((".yaml", ".yml")):
+            return Archive(files.read_bytes(path), str(path), self._cache)
+        if os.path.isfile(os.path.join(path, "Chart.yaml")):
+            return Folder(path, self._cache)
+        hint = "a chart is a folder with a Chart.yaml, a .tgz, builtin:NAME, or a remote chart with its version"
+        similar = None if os.path.exists(path) else files.similar_file(path)
+        raise TemplaterError(f"{path} is not a chart: it has no Chart.yaml", at, similar or hint)
+
+
+def _has_jinja(folder: str) -> bool:
+    """Settles most charts of ours without reading a file."""
+    templates = os.path.join(folder, "templates")
+    return os.path.isdir(templates) and any(path.endswith(".j2") for path in files.walk(templates))
+
+
+def _chart_file(contents: Contents) -> Node:
+    documents = read(contents.text("Chart.yaml"), contents.shown_file("Chart.yaml"), TEMPLATE, repeats=True)
+    return documents[0].root if documents else None
+
+
+def _repositories(contents: Contents) -> list[str]:
+    dependencies = dig(_chart_file(contents), ["dependencies"])
+    return [str(dig(entry, ["repository"])) for entry in dependencies] if isinstance(dependencies, list) else []
+
+
+def _is_for_helm_to_fetch(repository: str) -> bool:
+    return not repository.startswith(BUILTIN_PREFIX)
+
+
+def _depends_on_ours(chart: Folder) -> bool:
+    if not re.search(rb"file://|builtin:", chart.files.get("Chart.yaml", b"")):
+        return False
+    return any(
+        repository.startswith(BUILTIN_PREFIX)
+        or (repository.startswith("file://") and _has_jinja(os.path.join(chart.path, repository[len("file://") :])))
+        for repository in _repositories(chart)
+    )
+
+
+def _refuse_other_version(contents: Contents, wanted: str, at: Origin | None) -> None:
+    stated = dig(_chart_file(contents), ["version"])
+    actual = "none" if stated is None else spell(stated)
+    if actual.removeprefix("v") != wanted.removeprefix("v"):
+        message = f"version {wanted} is asked for, but this chart's version is {actual}"
+        raise TemplaterError(message, origin(wanted) or at, "a local chart needs no version: remove it, or correct it")
