@@ -1,12 +1,14 @@
 """Runs a chart's templates for one release after another."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from jinja2.runtime import Context, Macro
+from jinja2.utils import missing
 
 from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
 from templater.engine.compiler.template import ENVIRONMENT, Role, Template
@@ -60,6 +62,13 @@ class Renderer:
         if (module := self._modules[key]) is None:
             raise TemplaterError(f"{name} imports itself", hint="move the shared macros to a third file")
         return module
+
+    def module_with_context(self, caller: ChartFiles, name: str, scope: dict[str, Any]) -> Module:
+        """What `{% import name with context %}` gives. Its macros see `scope`, so no other import shares them."""
+        owner, template = caller.imported(name)
+        context = _Context(self, owner, scope)
+        template.run(context)
+        return Module(context.get_exported())
 
     def _shared(self, macro: Any) -> Any:
         """A macro without parameters gives the same data throughout a release, so it runs once."""
@@ -122,11 +131,17 @@ class _Context(Context):
             return lambda path, /, **names: self._renderer.text(self._owner, path, names)
         return super().resolve_or_missing(key)
 
-    def module(self, name: Node) -> Module:
-        return self._renderer.module(self._owner, to_text(name))
+    def module(self, name: Node, variables: dict[str, Any] | None) -> Module:
+        """`variables` are the importer's own, for an import `with context`."""
+        if variables is None:
+            return self._renderer.module(self._owner, to_text(name))
+        assigned = {key: value for key, value in variables.items() if value is not missing}
+        # A copy of the parent would keep this release's names for the next one.
+        scope = cast(dict[str, Any], ChainMap(assigned, self.parent))
+        return self._renderer.module_with_context(self._owner, to_text(name), scope)
 
-    def exports(self, name: Node) -> SimpleNamespace:
-        return SimpleNamespace(**self.module(name), __name__=name)
+    def exports(self, name: Node, variables: dict[str, Any] | None) -> SimpleNamespace:
+        return SimpleNamespace(**self.module(name, variables), __name__=name)
 
 
 class _Library(Module):

@@ -19,6 +19,7 @@ from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 from templater.values.layers import parse_layer
 from templater.values.reads import Reads
 from templater.values.schema import SCHEMA_FILE, ValuesSchema
+from templater.version_ranges import VersionRange, parse_version
 from templater.wording import suggest
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Map, Node, origin
@@ -61,15 +62,27 @@ class JinjaChart(Source):
 
     @cached_property
     def _crds(self) -> list[Manifest]:
-        paths = [path for path in self._files.listing("crds") if path.lower().endswith(EXTENSIONS)]
+        paths = _crd_paths(self._files)
         return [crd for path in paths for crd in _read_crds(self._files.text(path), self._files.shown(path))]
 
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """The chart's CRDs, then its objects in Helm's install order."""
+        _check_kube_version(self._metadata, cluster.kube.wanted)
         names = {"values": values.merged, "release": _as_seen(release, cluster), "chart": self._metadata}
         documents = self._renderer.render(self._templates, names)
         manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
         return self._crds + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
+
+
+def _check_kube_version(metadata: Map, wanted: str) -> None:
+    if not (supported := metadata.get("kubeVersion")):
+        return
+    version = parse_version(wanted)
+    assert version
+    if not VersionRange(supported, origin(supported)).allows(version):
+        message = f"the chart's kubeVersion is {supported}, which Kubernetes {wanted} does not meet"
+        hint = "give the cluster's version with --kube-version, or as the environment's kubeVersion in fleet.yaml"
+        raise TemplaterError(message, origin(supported), hint)
 
 
 def _as_seen(release: ReleaseInfo, cluster: Capabilities) -> dict[str, Node]:
@@ -109,8 +122,9 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
     if (real := os.path.realpath(folder)) in dependents:
         raise TemplaterError(f"{shown} depends on itself", named_at, "move the shared macros to a third chart")
     file = _parse_chart_file(chart.text("Chart.yaml"), chart.shown("Chart.yaml"))
-    if not os.path.isdir(os.path.join(folder, "templates")):
-        raise TemplaterError("the chart has no templates folder", Origin(shown), "add templates/NAME.yaml.j2")
+    if not os.path.isdir(os.path.join(folder, "templates")) and not chart.listing("crds"):
+        hint = "add templates/NAME.yaml.j2, or crds/NAME.yaml"
+        raise TemplaterError("the chart has no templates folder", Origin(shown), hint)
     for entry in file["dependencies"].items():
         name, repository = entry["name"].text(), entry["repository"].text("")
         if not repository.startswith("file://"):
@@ -122,7 +136,7 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
             else posixpath.normpath(posixpath.join(shown, path))
         )
         library, metadata = _open(os.path.join(folder, path), library_shown, entry.at, (*dependents, real))
-        if metadata.get("type") != "library" or _template_paths(library):
+        if metadata.get("type") != "library" or _template_paths(library) or library.listing("crds"):
             raise _not_a_library(name, entry)
         dependencies[entry["alias"].text(name)] = library
     _refuse_subcharts(chart)
@@ -154,8 +168,19 @@ def _parse_chart_file(source: str, name: str) -> ConfigField:
     file["name"].required()
     file["type"].choice(("application", "library"), "application")
     # Helm reads these as strings, so `appVersion: 1.10` is not the number 1.1.
-    strings = {key: file[key].text() for key in ("name", "version", "appVersion", "description") if file[key]}
+    keys = ("name", "version", "appVersion", "kubeVersion", "description")
+    strings = {key: file[key].text() for key in keys if file[key]}
     return ConfigField(Map(file.node | strings), at)
+
+
+def _crd_paths(chart: ChartFiles) -> list[str]:
+    """Any file that is not plain YAML or JSON is refused: skipping it would silently drop its objects."""
+    paths = chart.listing("crds")
+    for path in paths:
+        if not path.lower().endswith(EXTENSIONS):
+            hint = "name a CRD NAME.yaml; a template belongs in templates/, and any other file outside crds/"
+            raise TemplaterError("crds/ holds only plain YAML or JSON", Origin(chart.shown(path)), hint)
+    return paths
 
 
 def _template_paths(chart: ChartFiles) -> list[str]:

@@ -19,6 +19,10 @@ def _schema(node: Node, lines: list[str], parent_line: int) -> dict[str, Any]:
     # Null removes any key, and a number may stand for a string (a tag) or a string for a number (25%).
     if node is None:
         return {}
+    if node in ([], {}):
+        # An empty default does not show the form: charts often take a list or a map by name alike.
+        forms = ["array", "object"] if isinstance(node, list) else ["object", "array"]
+        return {"type": [*forms, "null"], "default": plain(node)}
     if not isinstance(node, dict):
         types = ["array"] if isinstance(node, list) else ["boolean"] if is_boolean(node) else ["string", "number"]
         return {"type": [*types, "null"], "default": plain(node)}
@@ -28,7 +32,7 @@ def _schema(node: Node, lines: list[str], parent_line: int) -> dict[str, Any]:
         line = at.line if at and at.line else parent_line
         comment = _comment(lines, line - 1) if line != parent_line else ""
         properties[str(key)] = ({"description": comment} if comment else {}) | _schema(value, lines, line)
-    return {"type": ["object", "null"]} | ({"properties": properties} if properties else {})
+    return {"type": ["object", "null"], "properties": properties}
 
 
 def _comment(lines: list[str], index: int) -> str:

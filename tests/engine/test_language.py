@@ -92,7 +92,7 @@ VALUES = "{tag: 1.10, country: NO, flag: true, gone: null, list: [a, null], map:
         ("'é' | b64encode | b64decode", "é"),
         ("'a_b' | regex_replace('_(.)', '-\\\\1')", "a-b"),
         ("('a' * 62 ~ '-b') | dns_name | length", 62),
-        ("['1.9' | version < '1.10', 'v1.30.0-gke.1' | version == '1.30', '2.0.0-rc1' | version < '2']", [True] * 3),
+        ("['1.9' | version < '1.10', 'v1.30.0-gke.1' | version == '1.30', '2.0.0-rc1' | version >= '2']", [True] * 3),
         ("'v' | regex_replace('$', '-ü')", "v-ü"),
         ("[(values | merge({})).gone or 1, (values | strings).gone or 2]", [1, 2]),
         ("{'a': [1, 2 if false]}", {"a": [1]}),

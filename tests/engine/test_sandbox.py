@@ -28,7 +28,8 @@ ENVIRONMENT = jinja2.Environment()
 USED = [
     (
         compiler.CodeGenerator(ENVIRONMENT, "name", "file"),
-        "blockvisit buffer debug_info enter_frame filters indent newline signature stream tests write writeline",
+        "blockvisit buffer debug_info dump_local_context enter_frame filters indent newline signature stream tests "
+        "write writeline",
     ),
     (compiler.Frame(nodes.EvalContext(ENVIRONMENT)), "buffer rootlevel symbols toplevel"),
     (compiler.Frame(nodes.EvalContext(ENVIRONMENT)).symbols, "analyze_node"),

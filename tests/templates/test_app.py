@@ -1,3 +1,6 @@
+import json
+
+import jsonschema_rs
 import pytest
 
 import templater
@@ -11,7 +14,7 @@ def test_workload_spec_cannot_hold_a_field_that_another_value_sets(values):
     layers = IMAGE, values, {"strategy": {"type": "RollingUpdate"}}
     [workload] = templater.render("builtin:app", *layers)
     spec = workload["spec"]["stackTemplate"]["spec"] if workload["kind"] == "StackSet" else workload["spec"]
-    fields = spec.keys() - {"selector", "template", "version"}
+    fields = spec.keys()
 
     assert "replicas" in fields
     for field in fields:
@@ -50,6 +53,14 @@ def test_extra_objects_follow_the_charts_own_of_their_kind_but_precede_its_workl
         ("volumeClaims: {data: {size: 1Gi}}", 1, "only a StatefulSet can have volumeClaims"),
         ("kind: StatefulSet\nvolumeClaims: {data: {mountPath: /data}}", 2, "the claim data has no size"),
         ("image: {repository: web, tag: ''}", 1, "image.tag is not set"),
+        ("ports: {a: 1, b: 2}\ningress: {host: a.example}", 2, "there are several ports, and none is named http"),
+        ("ports: {a: 1, b: 2}\nservice: {port: 80}", 2, "there are several ports, and none is named http"),
+        ("ingress: {host: a.example, port: web}", 1, "ingress.port is none of the container's ports"),
+        ("service: {targetPort: web}", 1, "service.targetPort needs service.port"),
+        ("disruptionBudget: {selector: {}}", 1, "the chart sets selector itself"),
+        ("kind: StatefulSet\nvolumeClaims: {a: {size: 1Gi, resources: {}}}", 2, "the chart sets resources itself"),
+        ("sidecars: {proxy: {name: envoy, image: envoy}}", 1, "proxy is named by its key"),
+        ("tolerations: {key: spot}", 1, "tolerations must be a list"),
     ],
 )
 def test_a_value_that_cannot_work_is_refused_at_its_line(project, text, line, message):
@@ -59,3 +70,35 @@ def test_a_value_that_cannot_work_is_refused_at_its_line(project, text, line, me
         templater.render("builtin:app", IMAGE, "prod.yaml")
 
     assert str(caught.value).startswith(f"prod.yaml:{line}: {message}")
+
+
+@pytest.mark.parametrize(
+    ("values", "number"),
+    [
+        ({"ports": {"metrics": 9090, "http": 8080}}, 8080),
+        ({"ports": {"web": 8080}}, 8080),
+        ({"ports": [{"containerPort": 8080}]}, 8080),
+        ({}, 80),
+        ({"ports": {"http": 9000, "web": 8080}, "ingress": {"port": "web"}}, 8080),
+        ({"ports": {"admin": 9000, "web": 8080}, "ingress": {"port": 8080}}, 8080),
+        ({"ports": {"metrics": 9090, "http": 8080}, "service": {"port": 80}}, 80),
+        ({"ports": {"a": 1, "b": 2}, "service": {"port": 80, "targetPort": "b"}, "ingress": {"port": "b"}}, 80),
+    ],
+)
+def test_the_ingress_leads_to_the_chosen_port_else_http_else_the_only_one(values, number):
+    layers = IMAGE, {"ingress": {"host": "web.example.com"}}, values
+
+    [ingress] = [made for made in templater.render("builtin:app", *layers) if made["kind"] == "Ingress"]
+    [stackset] = templater.render("builtin:app", *layers, {"kind": "StackSet"})
+
+    assert ingress["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"]["port"] == {"number": number}
+    assert stackset["spec"]["ingress"]["backendPort"] == number
+
+
+def test_the_editor_schema_accepts_a_list_and_a_map_by_name_alike(project):
+    project.run("init")
+    schema = json.loads((project.folder / "values/app.schema.json").read_text())
+
+    for key in ("sidecars", "initContainers", "extraObjects", "ports", "env", "volumes"):
+        accepted = [jsonschema_rs.is_valid(schema, {key: form}) for form in ([{"name": "a"}], {"a": {}}, "text")]
+        assert accepted == [True, True, False]

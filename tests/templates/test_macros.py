@@ -138,3 +138,37 @@ def test_a_stacks_version_changes_with_its_content_alone():
 
     assert version() == version(annotations={"a": "b"})
     assert len({version(), version(env={"A": 1}), version(config={"A": 1})}) == 3
+
+
+def test_pod_spec_joins_the_toolkits_placement_with_the_named_rules(project):
+    values = anti() | {
+        "placement": {
+            "podAntiAffinity": {"hosts": {"weight": 50}},
+            "spread": {"zones": {"topology": "zone"}},
+            "tolerations": {"named": {"key": "named"}},
+        }
+    }
+    values["pod"]["tolerations"] = {"api": {"tolerations": [{"key": "own"}]}}
+    template = """<<: {{ placement.pod_spec(
+        values.placement, {"app": "a"}, affinity=toolkit.pod_anti_affinity("a", "api"),
+        tolerations=toolkit.tolerations("api"), topologySpreadConstraints=[{"maxSkew": 7}]) }}"""
+
+    spec = project.spec(template, yaml.safe_dump(values))
+
+    assert [term["weight"] for term in spec["affinity"]["podAntiAffinity"][PREFERRED]] == [50, 10]
+    assert [spread["maxSkew"] for spread in spec["topologySpreadConstraints"]] == [1, 7]
+    assert spec["tolerations"] == [{"key": "named"}, {"key": "own"}]
+
+
+@pytest.mark.parametrize("own_first", ["true", "false"])
+def test_pod_spec_requires_both_its_node_rules_and_the_pods_own(project, own_first):
+    fields = [{"key": "metadata.name", "operator": "In", "values": ["a"]}]
+    values = {
+        "rules": {"nodeAffinity": {"pool": {"mode": "required", "key": "pool", "exists": True}}},
+        "own": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"matchFields": fields}]}}},
+    }
+    template = "<<: {{ placement.pod_spec(values.rules, {}, affinity=values.own, own_first=" + own_first + ") }}"
+
+    assert project.spec(template, yaml.safe_dump(values))["affinity"]["nodeAffinity"][REQUIRED] == {
+        "nodeSelectorTerms": [{"matchFields": fields, "matchExpressions": [{"key": "pool", "operator": "Exists"}]}]
+    }

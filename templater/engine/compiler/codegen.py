@@ -3,15 +3,16 @@
 The hooks are private to Jinja, which is why its minor version is pinned. tests/engine/test_sandbox.py lists them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from io import StringIO
 from typing import Any, cast
 
 from jinja2 import Environment, nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
 
+from templater.engine.compiler.indenting import indents_itself, self_indenting_names
 from templater.engine.runtime import access, skeleton, strings
-from templater.engine.runtime.fillers import Hole
+from templater.engine.runtime.fillers import NOTHING, Hole
 from templater.engine.runtime.skeleton import Piece
 from templater.engine.runtime.undefined import Undefined, defined
 from templater.origins import TEMPLATE, Origin
@@ -63,6 +64,16 @@ def chain(node: nodes.Node) -> tuple[nodes.Node, tuple[Any, ...]]:
     return node, tuple(reversed(steps))
 
 
+def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
+    """The expression, giving `otherwise` where its result is that of an inline `if` that has no `else`."""
+    if isinstance(node, nodes.CondExpr):
+        second = _with_else(node.expr2, otherwise) if node.expr2 else nodes.Const(otherwise)
+        return nodes.CondExpr(node.test, _with_else(node.expr1, otherwise), second, lineno=node.lineno)
+    if isinstance(node, nodes.And | nodes.Or):
+        return type(node)(node.left, _with_else(node.right, otherwise), lineno=node.lineno)
+    return node
+
+
 class Generator(CodeGenerator):
     """`namespace` collects the globals that the generated code needs."""
 
@@ -72,10 +83,12 @@ class Generator(CodeGenerator):
         self.namespace = {**_RUNTIME, "environment": environment, "concat": concat}
         self._file, self._text = file, text
         self._loops: set[int] = set()
+        self._indented: set[str] = set()
 
-    def source(self, tree: nodes.Template, all_nodes: Iterable[nodes.Node], has_output: bool) -> str:
+    def source(self, tree: nodes.Template, all_nodes: Sequence[nodes.Node], has_output: bool) -> str:
         """The code of `root(context)`. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
         whose searches of the tree would take a third of the time."""
+        self._indented = self_indenting_names(all_nodes)
         for node in all_nodes:
             if isinstance(node, nodes.Filter):
                 self.filters[node.name] = self._constant(self.environment.filters[node.name])
@@ -135,9 +148,10 @@ class Generator(CodeGenerator):
             if isinstance(child, nodes.TemplateData):
                 piece.add_text(child.data, self._origin(child))
                 continue
-            piece.add_hole(Hole(describe(child) or "the value", self._origin(child)))
+            name = describe(child) or "the value"
+            piece.add_hole(Hole(name, self._origin(child), indents_itself(child, self._indented)))
             self.writeline(f"{self._constant(piece)}, ", child)
-            self.visit(child, frame)
+            self.visit(_with_else(child, NOTHING), frame)
             self.write(",")
             piece = Piece()
         if piece.text:
@@ -148,7 +162,8 @@ class Generator(CodeGenerator):
         """Opens the hole of a call block, a filter block or a recursive loop."""
         assert node
         piece = Piece()
-        piece.add_hole(Hole("the block", self._origin(node)))
+        indented = isinstance(node, nodes.FilterBlock) and indents_itself(node.filter, self._indented)
+        piece.add_hole(Hole("the block", self._origin(node), indented))
         self.writeline(f"{frame.buffer}.extend(({self._constant(piece)}, ", node)
 
     def end_write(self, frame: Frame) -> None:
@@ -165,7 +180,8 @@ class Generator(CodeGenerator):
         super().visit_With(node, frame)
 
     def _import_common(self, node: nodes.Import | nodes.FromImport, frame: Frame) -> None:
-        self._call(f"context.{'module' if isinstance(node, nodes.Import) else 'exports'}", frame, node.template)
+        function = "context.module" if isinstance(node, nodes.Import) else "context.exports"
+        self._call(function, frame, node.template, self.dump_local_context(frame) if node.with_context else None)
 
     # Expressions
 
@@ -207,7 +223,7 @@ class Generator(CodeGenerator):
             super().visit_Compare(node, frame)
 
     def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
-        self._call("tilde", frame, nodes.Tuple(node.nodes, "load"))
+        self._call("tilde", frame, nodes.Tuple([_with_else(part, "") for part in node.nodes], "load"))
 
     def visit_Dict(self, node: nodes.Dict, frame: Frame) -> None:
         pairs = [nodes.Tuple([item.key, item.value], "load") for item in node.items]

@@ -30,7 +30,6 @@ _HABITS = (
     (r"\|\s*trim(Suffix|Prefix)\b", "write `name.removesuffix(…)` or `name.removeprefix(…)`"),
     (r"\{[{%][^}]*\b(null|nil)\b", "an absent value is `none`"),
     (r"\{[{%][^}]*(&&|\|\|)", "write `and` and `or`"),
-    (r"\$\{#", "`{#` starts a comment; put the script between `{% raw %}` and `{% endraw %}`"),
     (r":\s+\{\{-", "remove the `-`: it joins the hole to its key"),
     (r"\.Files\.Glob", 'write `{% for path in files("files/*") %}`'),
     (r"\.Files\.", 'write `{{ file("files/name") }}`'),

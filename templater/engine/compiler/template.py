@@ -2,7 +2,7 @@
 
 import enum
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -13,14 +13,18 @@ from jinja2.parser import Parser
 
 from templater.engine.compiler.codegen import Generator
 from templater.engine.compiler.habits import habit_hint
-from templater.engine.compiler.lines import without_statement_lines
+from templater.engine.compiler.lines import RawToken, without_statement_lines
 from templater.engine.compiler.syntax import ALLOWED, why_refused
 from templater.engine.compiler.top_level import first_line_with_state
 from templater.engine.runtime import access, filters, functions
+from templater.engine.runtime.skeleton import unused_marker
 from templater.engine.runtime.undefined import Undefined
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
 from templater.wording import suggest
+
+# The `#` of the shell's `${#name}`, and of a `{#NAME}` that closes without one.
+_NOT_A_COMMENT = re.compile(r"#(?:(?<=\$\{#)(?!-?\s)|(?<=\{#)(?=[\w.-]+\}))")
 
 
 class Role(enum.Enum):
@@ -52,8 +56,16 @@ class _Environment(Environment):
     def _tokenize(
         self, source: str, name: str | None, filename: str | None = None, state: str | None = None
     ) -> TokenStream:
-        tokens = without_statement_lines(source, self.lexer.tokeniter(source, name, filename, state), self._holes)
+        tokens = without_statement_lines(source, self._raw_tokens(source, state), self._holes)
         return TokenStream(self.lexer.wrap(tokens, name, filename), name, filename)
+
+    def _raw_tokens(self, source: str, state: str | None) -> Iterable[RawToken]:
+        """Jinja's tokens, but for a `{#` that belongs to another language, which stays text."""
+        if not _NOT_A_COMMENT.search(source):
+            return self.lexer.tokeniter(source, None, state=state)
+        mask = unused_marker(source)
+        tokens = self.lexer.tokeniter(_NOT_A_COMMENT.sub(mask, source), None, state=state)
+        return [(line, kind, value.replace(mask, "#")) for line, kind, value in tokens]
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         """How filters such as `map(attribute=…)` look into a value."""

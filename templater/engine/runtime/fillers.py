@@ -1,18 +1,24 @@
 """Turns a parsed skeleton into functions that build its data from the values of its holes."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from templater.engine.runtime.access import WrittenMap
 from templater.engine.runtime.budget import SMALL, spend_size, spend_steps
+from templater.engine.runtime.splices import refuse_hidden_placement
 from templater.engine.runtime.strings import concatenate, to_text
 from templater.engine.runtime.undefined import defined
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text
+from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, place, text
 from templater.yamlio.reader import Bare, MergeKey, splice
 
 Filler = Callable[[Sequence[Node]], Node]
+
+NOTHING = ...
+"""What an inline `if` with no `else` hands to its hole: absent as a whole value, and empty inside a string."""
 
 _READY = frozenset((Text, str, Integer, int, Real, float, Flag, bool, Map, WrittenMap, dict, Seq, type(None)))
 
@@ -23,9 +29,40 @@ class Hole(NamedTuple):
     name: str
     """The expression, for messages."""
     at: Origin
+    indents_itself: bool = False
+
+    def text(self, value: Node, indentation: str) -> str:
+        """The value as part of a string, with `indentation` before each line after its first that is not empty."""
+        if value is NOTHING:
+            return ""
+        result = to_text(value, self.name, self.at)
+        if not indentation or self.indents_itself or "\n" not in result:
+            return result
+        spend_size(result.count("\n") * len(indentation))
+        return text(re.sub(r"\n(?=[^\n])", "\n" + indentation, result), place(result))
+
+
+def indentation_before(before: str) -> str:
+    """The blanks between the start of a line and a hole that follows `before`; empty if there is other text too."""
+    line = before.rpartition("\n")[2]
+    return "" if line.strip(" \t") else line
+
+
+def lone_holes(texts: Sequence[str]) -> list[int]:
+    """Given the texts before, between and after holes, the positions of the holes that have a line to themselves."""
+    padded = list(texts)
+    padded[0] = "\n" + padded[0]
+    padded[-1] += "\n"
+    return [
+        position
+        for position, (before, after) in enumerate(pairwise(padded))
+        if before.rstrip(" \t").endswith("\n") and after.lstrip(" \t").startswith("\n")
+    ]
 
 
 def _as_data(value: Node, hole: Hole) -> Node:
+    if value is NOTHING:
+        return None
     if isinstance(value, list | tuple):
         # A null in a values file's list is data; in a list that an expression made, it is an absent item.
         spend_size(8 * len(value))
@@ -41,8 +78,9 @@ def _as_data(value: Node, hole: Hole) -> Node:
 class FillerBuilder:
     """Makes the fillers of one skeleton, in whose strings a hole is its index between two markers."""
 
-    def __init__(self, marker: str, holes: Sequence[Hole | None]) -> None:
-        self._marker, self._holes = marker, holes
+    def __init__(self, marker: str, holes: Sequence[Hole | None], alone: Collection[int]) -> None:
+        """`alone` has the indexes of the holes that have a line of the skeleton to themselves."""
+        self._marker, self._holes, self._alone = marker, holes, alone
 
     def filler(self, node: Node) -> Filler:
         """The function that builds `node` with its holes filled."""
@@ -61,11 +99,14 @@ class FillerBuilder:
         assert hole
         return hole
 
-    def _scalar(self, node: Node) -> Filler:
+    def _whole_hole(self, node: Node) -> int | None:
+        """The hole's index, if the scalar is one unquoted hole and nothing else."""
         parts = node.split(self._marker)
-        if type(node) is not Bare or len(parts) != 3 or parts[2]:
+        return int(parts[1]) if type(node) is Bare and len(parts) == 3 and not parts[2] else None
+
+    def _scalar(self, node: Node) -> Filler:
+        if (index := self._whole_hole(node)) is None:
             return self._string(node)
-        index = int(parts[1])
         hole = self._hole(index)
 
         def whole(values: Sequence[Node]) -> Node:
@@ -76,16 +117,34 @@ class FillerBuilder:
 
     def _string(self, node: Node) -> Filler:
         parts, at = node.split(self._marker), node.at
-        holes = [(slot, int(parts[slot]), self._hole(int(parts[slot]))) for slot in range(1, len(parts), 2)]
+        holes = []
+        for slot in range(1, len(parts), 2):
+            index = int(parts[slot])
+            # Only in a block does YAML keep the blanks at the start of a line.
+            indentation = indentation_before(parts[slot - 1]) if index in self._alone else ""
+            holes.append((slot, index, self._hole(index), indentation))
 
         def string(values: Sequence[Node]) -> str:
             filled = parts.copy()
-            for slot, index, hole in holes:
+            for slot, index, hole, indentation in holes:
                 value = values[index]
-                filled[slot] = value if isinstance(value, str) else to_text(value, *hole)
+                filled[slot] = value if isinstance(value, str) and not indentation else hole.text(value, indentation)
             return concatenate(filled, at)
 
         return string
+
+    def _key(self, node: Node) -> Filler:
+        string = self._string(node)
+        if (index := self._whole_hole(node)) is None:
+            return string
+        hole = self._hole(index)
+
+        def key(values: Sequence[Node]) -> Node:
+            if values[index] is NOTHING:
+                raise TemplaterError("this key is absent", hole.at, "put the whole entry inside `{% if … %}`")
+            return string(values)
+
+        return key
 
     def _map(self, node: dict[str, Node]) -> Filler | None:
         planned = []
@@ -112,7 +171,7 @@ class FillerBuilder:
     def _map_with_made_keys(self, node: dict[str, Node]) -> Filler:
         """A map with a `<<` or a hole for a key."""
         planned = [
-            (key, self._string(key) if self._marker in key else None, value, self._plan(value))
+            (key, self._key(key) if self._marker in key else None, value, self._plan(value))
             for key, value in node.items()
         ]
 
@@ -127,6 +186,7 @@ class FillerBuilder:
                 elif type(key) is not MergeKey:
                     absent.append(name)
             result = splice(entries)
+            refuse_hidden_placement(entries, result)
             if len(result) > SMALL:
                 spend_size(8 * len(result))
             if absent:
@@ -138,29 +198,41 @@ class FillerBuilder:
     def _list(self, node: list[Node]) -> Filler | None:
         planned = []
         for item in node:
-            lone = next(iter(item)) if isinstance(item, dict) and len(item) == 1 else None
-            merge_key = lone if type(lone) is MergeKey else None
-            planned.append((item, self.filler(item[merge_key]) if merge_key else self._plan(item), merge_key))
+            only_splices = isinstance(item, dict) and bool(item) and all(type(key) is MergeKey for key in item)
+            planned.append((item, self._spliced_items(item) if only_splices else self._plan(item), only_splices))
         if not any(fill for _, fill, _ in planned):
             return None
 
         def fill_list(values: Sequence[Node]) -> Node:
             result = Seq()
-            for item, fill, merge_key in planned:
+            for item, fill, only_splices in planned:
                 if fill is None:
                     result.append(item)
                 elif (value := fill(values)) is None:
                     continue
-                elif merge_key is None:
-                    result.append(value)
-                elif isinstance(value, list):
+                elif only_splices:
                     spend_size(8 * len(value))
                     result += value
                 else:
-                    result.append(splice([(merge_key, value)]))
+                    result.append(value)
             return result
 
         return fill_list
+
+    def _spliced_items(self, item: dict[str, Node]) -> Filler:
+        """The items that `- <<: …` stands for. An empty map is none: as an item, `{}` often means "everything"."""
+        merge_key = next(iter(item))
+        is_lone = len(item) == 1
+        fill = self.filler(item[merge_key] if is_lone else item)
+
+        def items(values: Sequence[Node]) -> Node:
+            value = fill(values)
+            if value is None or isinstance(value, list):
+                return value
+            made = splice([(merge_key, value)]) if is_lone else value
+            return [made] if made else None
+
+        return items
 
 
 def _without(node: dict[str, Node], absent: Sequence[str]) -> Map:

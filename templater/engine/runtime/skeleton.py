@@ -6,12 +6,14 @@ is parsed once with markers for holes and remembered, so a value is never seen b
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import yaml
 
 from templater import limits
 from templater.engine.runtime.budget import spend_size, spend_steps
-from templater.engine.runtime.fillers import Filler, FillerBuilder, Hole
-from templater.engine.runtime.strings import concatenate, to_text
+from templater.engine.runtime.fillers import Filler, FillerBuilder, Hole, indentation_before, lone_holes
+from templater.engine.runtime.strings import concatenate
 from templater.errors import TemplaterError
 from templater.origins import Origin
 from templater.yamlio.nodes import Node
@@ -51,6 +53,8 @@ class Piece:
 class _Skeleton(NamedTuple):
     documents: list[Filler]
     places: list[Origin]
+    script_at: Origin | None = None
+    """Where the text starts, if it is lines of a script or of prose that YAML would not keep."""
 
 
 class _Skeletons(dict[tuple[Piece, ...], _Skeleton]):
@@ -71,7 +75,7 @@ _SKELETONS = _Skeletons()
 
 
 def _parse(pieces: Sequence[Piece]) -> _Skeleton:
-    marker = _unused_marker("".join([piece.text for piece in pieces]))
+    marker = unused_marker("".join([piece.text for piece in pieces]))
     parts: list[str] = []
     lines: list[Origin] = []
     mid_line = False
@@ -82,12 +86,30 @@ def _parse(pieces: Sequence[Piece]) -> _Skeleton:
     if not lines:
         return _Skeleton([], [])
     last = len(lines) - 1  # libyaml marks the end of the text on lines past it
-    documents = parse("".join(parts), lambda line: lines[line if line < last else last], marker)
-    builder = FillerBuilder(marker, [piece.hole for piece in pieces])
-    return _Skeleton([builder.filler(document.root) for document in documents], [document.at for document in documents])
+    source = "".join(parts)
+    documents = parse(source, lambda line: lines[line if line < last else last], marker)
+    split = source.split(marker)
+    alone = {int(split[2 * position + 1]) for position in lone_holes(split[::2])}
+    builder = FillerBuilder(marker, [piece.hole for piece in pieces], alone)
+    is_text = len(documents) == 1 and isinstance(documents[0].root, str)
+    is_script = source.lstrip().startswith("#!/") or (is_text and _folds(source))
+    return _Skeleton(
+        documents=[builder.filler(document.root) for document in documents],
+        places=[document.at for document in documents],
+        script_at=lines[0] if is_script else None,
+    )
 
 
-def _unused_marker(text: str) -> str:
+def _folds(source: str) -> bool:
+    """Whether a document of one scalar has it unquoted on several lines. Quotes and `>` ask for folding."""
+    if "\n" not in source.strip():
+        return False
+    events: Any = yaml.parse(source, yaml.CBaseLoader)
+    scalar: Any = next(event for event in events if type(event) is yaml.ScalarEvent)
+    return not scalar.style and bool(scalar.end_mark.line > scalar.start_mark.line)
+
+
+def unused_marker(text: str) -> str:
     """One of Unicode's noncharacters that the template does not hold, as itself or as an escape."""
     for code in range(0xFDD0, 0xFDF0):
         if chr(code) not in text and not ("\\" in text and re.search(f"(?i){code:x}", text)):
@@ -97,7 +119,7 @@ def _unused_marker(text: str) -> str:
 
 def as_documents(output: list[Node]) -> list[tuple[Node, Origin]]:
     """What a template makes: its documents that are not absent, each with its place."""
-    fillers, places = _SKELETONS[tuple(output[::2])]
+    fillers, places, _ = _SKELETONS[tuple(output[::2])]
     values = output[1::2]
     return [(root, at) for fill, at in zip(fillers, places, strict=True) if (root := fill(values)) is not None]
 
@@ -105,7 +127,11 @@ def as_documents(output: list[Node]) -> list[tuple[Node, Origin]]:
 def as_data(output: list[Node]) -> Node:
     """What a macro or a block makes."""
     spend_steps(1)
-    fillers, places = _SKELETONS[tuple(output[::2])]
+    fillers, places, script_at = _SKELETONS[tuple(output[::2])]
+    if script_at:
+        message = "a macro or block is YAML, which would fold these lines into one and drop what follows a `#`"
+        hint = "start the body with a line of `|`, and indent the text below it; `>-` folds on purpose"
+        raise TemplaterError(message, script_at, hint)
     if len(fillers) == 1:
         return fillers[0](output[1::2])
     if fillers:
@@ -117,9 +143,17 @@ def as_data(output: list[Node]) -> Node:
 def as_text(output: list[Node]) -> str:
     """What a file rendered by `text()` makes."""
     spend_steps(1)
-    parts = []
+    runs: list[list[str]] = [[]]
+    holes = []
     for piece, value in zip(output[::2], output[1::2], strict=True):
-        parts.append(piece.text)
+        runs[-1].append(piece.text)
         if piece.hole:
-            parts.append(to_text(value, *piece.hole))
+            holes.append((piece.hole, value))
+            runs.append([])
+    texts = [concatenate(run) for run in runs]
+    alone = set(lone_holes(texts))
+    parts = [texts[0]]
+    for position, (hole, value) in enumerate(holes):
+        indentation = indentation_before(texts[position]) if position in alone else ""
+        parts += (hole.text(value, indentation), texts[position + 1])
     return str(concatenate(parts))

@@ -10,19 +10,16 @@ from templater.yamlio.nodes import origin
 
 @total_ordering
 class Version:
-    """`1.9 < 1.10 == v1.10.0`. A pre-release comes before its release; a vendor's suffix (`-gke.1`) is ignored."""
+    """`1.9 < 1.10 == v1.10.0`. A suffix is ignored: `1.34.0-rc.1` and `1.34.0-gke.1` have the features of 1.34."""
 
     def __init__(self, text: str) -> None:
-        match = re.fullmatch(
-            r"[vV]?([0-9]{1,20}(?:\.[0-9]{1,20})*)(?:-?((?:alpha|beta|rc|pre|dev)[\w.]*))?(?:[-+].*)?", text
-        )
+        match = re.fullmatch(r"[vV]?([0-9]{1,20}(?:\.[0-9]{1,20})*)(?:(?:[-+]|alpha|beta|rc|pre|dev).*)?", text)
         if not match:
             raise TemplaterError("the value is not a version", origin(text), "write a version such as 1.34 or v2.0.1")
         numbers = [int(part) for part in match[1].split(".")]
         while numbers and not numbers[-1]:
             numbers.pop()
-        stage = [part.zfill(20) if part.isdigit() else part for part in re.findall(r"[0-9]+|[a-z]+", match[2] or "")]
-        self.key = (tuple(numbers), not stage, tuple(stage))
+        self.key = tuple(numbers)
 
     def __eq__(self, other: object) -> bool:
         return other is not None and self.key == _key(other)
@@ -34,7 +31,7 @@ class Version:
         return hash(self.key)
 
 
-def _key(value: object) -> tuple[tuple[int, ...], bool, tuple[str, ...]]:
+def _key(value: object) -> tuple[int, ...]:
     if type(value) is float:
         raise TemplaterError("a version cannot be compared with a number, as 1.30 would be 1.3", hint="quote it")
     return (value if isinstance(value, Version) else Version(to_text(value))).key

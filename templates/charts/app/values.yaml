@@ -93,16 +93,20 @@ service:
   enabled: true
   # ClusterIP, NodePort or LoadBalancer. Unset, a StatefulSet's Service is headless.
   type:
-  # The first port's number on the Service, if it is not the container's.
+  # One port's number on the Service, if it is not the container's.
   port:
+  # Which port that is, by name or number. Unset, it is the port named http, else the only one.
+  targetPort:
   # Annotations for the Service.
   annotations: {}
-# The Ingress, which exists when it has a host. It leads to the first port, or to port 80 if there are no ports.
+# The Ingress, which exists when it has a host. If there are no ports, it leads to port 80.
 ingress:
   # The host name.
   host:
   # More host names.
   hosts: []
+  # The container's port that it leads to, by name or number. Unset, it is the port named http, else the only one.
+  port:
   # The path prefix.
   path: /
   # The IngressClass. Not for a StackSet.
