@@ -18,13 +18,14 @@ def self_indenting_names(all_nodes: Iterable[nodes.Node]) -> set[str]:
                 names.add(node.name)
         elif isinstance(node.target, nodes.Name):
             source = node.node if isinstance(node, nodes.Assign) else node.filter
-            if source and indents_itself(source, names):
+            body = node.body if isinstance(node, nodes.AssignBlock) else []
+            if (source and indents_itself(source, names)) or _passes_on_indented(body, names):
                 names.add(node.target.name)
     return names
 
 
 def _passes_on_indented(body: list[nodes.Node], names: set[str]) -> bool:
-    """Whether a macro's body is nothing but holes, one of which is indented by hand."""
+    """Whether a body is nothing but holes, one of which is indented by hand."""
     outputs = [found for part in body for found in (part, *part.find_all(nodes.Output)) if type(found) is nodes.Output]
     children = [child for output in outputs for child in output.nodes]
     has_text = any(isinstance(child, nodes.TemplateData) and child.data.strip(" \n|-\"'") for child in children)
