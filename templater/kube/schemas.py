@@ -11,7 +11,7 @@ from templater.origins import Origin
 
 Schema = dict[str, Any]
 
-_FOLDER = os.path.join(os.path.dirname(__file__), "openapi")
+FOLDER = os.path.join(os.path.dirname(__file__), "openapi")
 
 
 class KubeVersion(NamedTuple):
@@ -29,7 +29,7 @@ class KubeVersion(NamedTuple):
 
 @cache
 def bundled_versions() -> list[str]:
-    return sorted((name.removesuffix(".json") for name in os.listdir(_FOLDER)), key=_numbers)
+    return sorted((name.removesuffix(".json") for name in os.listdir(FOLDER) if name.endswith(".json")), key=_numbers)
 
 
 def _numbers(version: str) -> list[int]:
@@ -56,7 +56,7 @@ class Bundle(NamedTuple):
 
 @cache
 def bundle(version: str) -> Bundle:
-    with open(os.path.join(_FOLDER, f"{version}.json"), "rb") as stream:
+    with open(os.path.join(FOLDER, f"{version}.json"), "rb") as stream:
         return Bundle(**json.load(stream))
 
 

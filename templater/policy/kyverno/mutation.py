@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import is_builtin_group
+from templater.kube.merging import UNKNOWN, shape_of
 from templater.policy.kyverno.conditions import preconditions
 from templater.policy.kyverno.images import images
 from templater.policy.kyverno.match import namespace_of
@@ -115,8 +115,8 @@ def _patch(form: str, field: ConfigField, depth: int) -> Step:
     fill = substitution(field.node, field.at)
 
     def merge(run: Run, variables: Variables) -> None:
-        kind = run.manifest.kind if is_builtin_group(run.manifest.group) else None
-        run.tree = anchored_merge(run.tree, replaced(None, run.template, fill(variables)), kind)
+        shape = shape_of(run.manifest.api_version, run.manifest.kind) or UNKNOWN
+        run.tree = anchored_merge(run.tree, replaced(None, run.template, fill(variables)), shape)
 
     return merge
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from templater.edits.strategic import ItemPatch, strategic_merge
+from templater.edits.kustomize_merge import ItemPatch, kustomize_merge
+from templater.kube.merging import Shape
 from templater.policy.kyverno.patterns import ANCHOR, fits
 from templater.policy.kyverno.refusals import refused
 from templater.yamlio.nodes import Map, Node, Seq, dig, origin, placed, text
@@ -28,15 +29,15 @@ def refuse_validation_anchors(patch: Node) -> None:
             raise refused(f"the anchor {sign}()", origin(key))
 
 
-def anchored_merge(tree: Node, patch: Node, kind: str | None) -> Node:
-    """The patched object, or `tree` itself if it does not meet the anchors. `kind` is None for a custom resource."""
+def anchored_merge(tree: Node, patch: Node, shape: Shape) -> Node:
+    """The patched object, or `tree` itself if it does not meet the anchors."""
     try:
         resolved = _resolve(patch, tree)
     except _Unmet:
         return tree
     if resolved is _NOTHING:
         return tree
-    return strategic_merge(tree, resolved, kind) or tree
+    return kustomize_merge(tree, resolved, shape) or tree
 
 
 def _anchors(node: Node) -> Iterator[tuple[str, str]]:
