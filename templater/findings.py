@@ -27,6 +27,7 @@ RULES: dict[str, Rule] = {
     "values/helm-template": _WARNING,
     "values/schema": _FIRM_ERROR,
     "values/render-failed": _FIRM_ERROR,
+    "values/no-such-object": _FIRM_ERROR,
     "api/unknown-field": _ERROR,
     "api/type": _ERROR,
     "api/required": _ERROR,

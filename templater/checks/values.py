@@ -45,7 +45,7 @@ def unknown_keys(layer: Layer, sources: Sequence[Source]) -> list[Finding]:
         declared=[source.defaults.tree for source in sources],
         reads=[*(source.reads for source in sources), *in_schemas],
     )
-    return list(_unknown(layer, layer.tree, (), root, None))
+    return list(_unknown(layer, layer.for_source.tree, (), root, None))
 
 
 def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, above: _Known | None) -> Iterator[Finding]:

@@ -1,4 +1,7 @@
-"""Adding placement rules to a pod spec. The pod has not been checked yet, so it is read as a `ConfigField`."""
+"""Adding placement to a pod spec: for the `templater` key, the built-in charts and PlacementPolicy.
+
+The pod has not been checked yet, so it is read as a `ConfigField`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,11 +9,13 @@ from typing import NamedTuple
 from templater.kube.affinity import HARD_SPREAD, PREFERRED, REQUIRED
 from templater.kube.quantity import INT32_MAX
 from templater.origins import Origin
+from templater.values.merge import merge
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Node, replaced, text
 from templater.yamlio.shape import ConfigField
 
-_SPREADS = ("topologySpreadConstraints",)
+_SPREADS = "topologySpreadConstraints"
+_TERMS = "nodeSelectorTerms"
 
 
 class Spread(NamedTuple):
@@ -34,51 +39,91 @@ def with_field(field: ConfigField, path: Sequence[str], value: Node, at: Origin)
     return ConfigField(replaced(field.node, [text(step, at) for step in path], value), field.at, field.path)
 
 
-def _appended(field: ConfigField, path: Sequence[str], item: Node, at: Origin) -> ConfigField:
-    items = [entry.node for entry in _at_path(field, path).items()]
-    return with_field(field, path, [*items, item], at)
+def with_placement(pod: ConfigField, additions: Sequence[ConfigField]) -> ConfigField:
+    """Adds the affinity, spreads and tolerations of each partial pod spec after the pod's own, so that both hold.
+
+    A spread takes the place of the pod's one with the same key and action, as Kubernetes allows only one.
+    """
+    replaceable = {_spread_identity(item): position for position, item in enumerate(pod[_SPREADS].items())}
+    for added in additions:
+        if added["affinity"]:
+            both = both_affinities(pod["affinity"], added["affinity"])
+            # Merged, so that the pod's keys stay in their order.
+            pod = with_field(pod, ("affinity",), merge((pod["affinity"].map(), both)), added.at)
+        for spread in added[_SPREADS].items():
+            spreads = _nodes(pod[_SPREADS])
+            position = replaceable.pop(_spread_identity(spread), len(spreads))
+            pod = with_field(pod, (_SPREADS,), [*spreads[:position], spread.node, *spreads[position + 1 :]], added.at)
+        if added["tolerations"]:
+            pod = with_field(pod, ("tolerations",), _nodes(pod["tolerations"], added["tolerations"]), added.at)
+    return pod
+
+
+def _nodes(*lists: ConfigField) -> list[Node]:
+    return [item.node for field in lists for item in field.items()]
+
+
+def _spread_identity(constraint: ConfigField) -> tuple[str, str]:
+    return constraint["topologyKey"].text(""), constraint["whenUnsatisfiable"].text("")
+
+
+def both_affinities(first: ConfigField, second: ConfigField) -> Node:
+    """Two values of a pod's `affinity` as one, in which the rules of both hold. The terms of `first` come first."""
+    shared = [section for section, rules in first.entries() if rules and second[section]]
+    only_second = {section: rules.node for section, rules in second.entries() if rules or not first[section]}
+    joined = {section: _both_sections(section, first[section], second[section]) for section in shared}
+    return first.map() | only_second | joined
+
+
+def _both_sections(section: str, first: ConfigField, second: ConfigField) -> Node:
+    both_required = _both_node_selectors if section == "nodeAffinity" else _nodes
+    joined = {
+        REQUIRED: both_required(first[REQUIRED], second[REQUIRED]),
+        PREFERRED: _nodes(first[PREFERRED], second[PREFERRED]),
+    }
+    return second.map() | {name: rules for name, rules in joined.items() if rules}
+
+
+def _both_node_selectors(first: ConfigField, second: ConfigField) -> Node:
+    """A node must match one of a selector's terms, so each term of one is joined with each term of the other."""
+    ours, theirs = first[_TERMS].items(), second[_TERMS].items()
+    if not (ours and theirs):
+        return second.node or first.node
+    return second.map() | {_TERMS: [_both_terms(one, other) for one in ours for other in theirs]}
+
+
+def _both_terms(first: ConfigField, second: ConfigField) -> Node:
+    joined = {name: _nodes(first[name], second[name]) for name in ("matchExpressions", "matchFields")}
+    return second.map() | {name: requirements for name, requirements in joined.items() if requirements}
 
 
 def with_spread(pod: ConfigField, spread: Spread, selector: Node) -> ConfigField:
     """Adds the constraint. One of the same key and action is replaced if it is soft, and tightened if it is hard."""
     fields = {"maxSkew": spread.max_skew, "topologyKey": spread.key, "whenUnsatisfiable": spread.action}
     constraint = located(fields, spread.at) | {"labelSelector": selector}
-    existing = _at_path(pod, _SPREADS).items()
-    same = next((item for item in existing if _is_same_spread(item, spread)), None)
-    if same is None:
-        return _appended(pod, _SPREADS, constraint, spread.at)
-    if spread.action != HARD_SPREAD:
-        replacement = constraint
-    elif same["maxSkew"].integer(1, INT32_MAX) > spread.max_skew:
-        replacement = same.node | {"maxSkew": constraint["maxSkew"]}
-    else:
-        replacement = same.node
-    return with_field(pod, _SPREADS, [replacement if item is same else item.node for item in existing], spread.at)
-
-
-def _is_same_spread(constraint: ConfigField, spread: Spread) -> bool:
-    return (constraint["topologyKey"].node, constraint["whenUnsatisfiable"].node) == (spread.key, spread.action)
+    same = next((item for item in pod[_SPREADS].items() if _spread_identity(item) == (spread.key, HARD_SPREAD)), None)
+    if same and spread.action == HARD_SPREAD:
+        if same["maxSkew"].integer(1, INT32_MAX) <= spread.max_skew:
+            return pod
+        constraint = same.node | {"maxSkew": constraint["maxSkew"]}
+    return _adding(pod, (_SPREADS,), [constraint], spread.at)
 
 
 def with_anti_affinity(pod: ConfigField, key: str, selector: Node, at: Origin) -> ConfigField:
     """Requires a domain of `key` with none of the selected pods, unless the pod has that very term."""
     path = ("affinity", "podAntiAffinity", REQUIRED)
     term = {"labelSelector": selector} | located({"topologyKey": key}, at)
-    if term in [item.node for item in _at_path(pod, path).items()]:
-        return pod
-    return _appended(pod, path, term, at)
+    return pod if term in _nodes(_at_path(pod, path)) else _adding(pod, path, [term], at)
 
 
 def with_node_affinity(
     pod: ConfigField, key: str, values: Sequence[str], at: Origin, *, weight: int | None
 ) -> ConfigField:
     """Asks for nodes whose label `key` has one of `values`, beside what the pod asks for. No weight means required."""
-    expression = located({"key": key, "operator": "In", "values": values}, at)
-    if weight:
-        preference = located({"weight": weight, "preference": {"matchExpressions": [expression]}}, at)
-        return _appended(pod, ("affinity", "nodeAffinity", PREFERRED), preference, at)
-    # Terms are alternatives, so each must carry the rule.
-    path = ("affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
-    terms = _at_path(pod, path).items() or [ConfigField({}, at)]
-    narrowed = [_appended(term, ("matchExpressions",), expression, at).node for term in terms]
-    return with_field(pod, path, narrowed, at)
+    term = {"matchExpressions": [{"key": key, "operator": "In", "values": values}]}
+    rules = {PREFERRED: [{"weight": weight, "preference": term}]} if weight else {REQUIRED: {_TERMS: [term]}}
+    return _adding(pod, ("affinity", "nodeAffinity"), located(rules, at), at)
+
+
+def _adding(pod: ConfigField, path: Sequence[str], value: Node, at: Origin) -> ConfigField:
+    return with_placement(pod, [with_field(ConfigField({}, at), path, value, at)])

@@ -14,6 +14,7 @@ from templater.yamlio.convert import same_data
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
+    from templater.pipeline.object_keys import KeyUse
 
 
 class ReleaseResult(NamedTuple):
@@ -27,12 +28,13 @@ class ReleaseResult(NamedTuple):
     """What is printed, when there is no tree."""
     omitted: Sequence[str] = ()
     """The Secrets that were left out of `files`."""
+    key_uses: Sequence["KeyUse"] = ()
 
 
 def to_print(instance: ReleaseInstance, finished: Finished) -> ReleaseResult:
     """Its objects as data, Secrets included."""
     objects = [manifest.data for manifest in finished.manifests]
-    return ReleaseResult(summary=_portable(instance, finished), findings=finished.findings, objects=objects)
+    return ReleaseResult(summary=_portable(instance, finished), findings=finished.findings, objects=objects, key_uses=finished.key_uses)
 
 
 def as_background(instance: ReleaseInstance, finished: Finished) -> ReleaseResult:
@@ -60,6 +62,7 @@ def to_commit(
         findings=findings,
         files=files,
         omitted=[f"{secret.ref} of {instance.folder}" for secret in secrets if instance.secrets == "omit"],
+        key_uses=finished.key_uses,
     )
 
 

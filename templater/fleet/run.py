@@ -11,6 +11,7 @@ from templater.fleet.layout import Files, by_folder, manifests_in
 from templater.fleet.loader import Loader
 from templater.fleet.model import Fleet, ReleaseInstance, Selection
 from templater.fleet.results import ReleaseResult, as_background, to_commit, to_print
+from templater.fleet.unmatched_keys import unmatched_keys
 from templater.pipeline.environment import check_environment, policy_warnings
 from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
 from templater.pipeline.release import Release, run_release
@@ -61,9 +62,11 @@ def run_fleet(fleet: Fleet, selection: Selection, existing: Files, options: RunO
     attempts = run.attempts()
     selected = {instance.folder: attempts[instance.folder] for instance in selection.instances}
     results = [attempt for attempt in selected.values() if isinstance(attempt, ReleaseResult)]
+    key_uses = {folder: made.key_uses for folder, made in selected.items() if isinstance(made, ReleaseResult)}
     findings = [
         *(finding for settings in run.settings.values() for finding in policy_warnings(settings)),
         *(finding for result in results for finding in result.findings),
+        *unmatched_keys(fleet.instances, key_uses),
         *(finding for name in run.members if options.check for finding in run.environment_findings(name, attempts)),
     ]
     # What is only printed may come from a fleet whose other releases lack their secret values.

@@ -25,7 +25,8 @@ def run_alone(release: Release, settings: Settings) -> Outcome:
     rendered = run_release(release, settings)
     finished = rendered.finish(rendered.provides)
     of_objects = check_environment([finished.summary], settings) if finished.summary else []
-    return Outcome(finished.manifests, [*policy_warnings(settings), *finished.findings, *of_objects])
+    misses = dict.fromkeys(use.miss for use in finished.key_uses if use.miss)
+    return Outcome(finished.manifests, [*policy_warnings(settings), *finished.findings, *misses, *of_objects])
 
 
 def policy_warnings(settings: Settings) -> list[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from templater.errors import TemplaterError
-from templater.findings import Finding, failed, found, without_ignored
+from templater.findings import Finding, Ignores, Subject, failed, found, joined_ignores, without_ignored
 from templater.kube.crds import Crds, in_namespace, without_crds_of_others
 from templater.kube.manifest import Manifest, ignores_of
 from templater.pipeline.facts import NO_FACTS, PROVIDING_KINDS, EnvironmentFacts, facts_of
@@ -12,10 +12,12 @@ from templater.pipeline.hooks import with_hooks_settled
 from templater.pipeline.settings import Settings
 from templater.policy.requests import refuse_placement_requests
 from templater.sources.source import ReleaseInfo, Source, Values
-from templater.values.layers import Layer, stack
+from templater.values.layers import OWN_KEY, Layer, stack
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
+    from templater.pipeline.object_keys import KeyUse
+    from templater.pipeline.release_edits import ReleaseEdits
 
 
 class Release(NamedTuple):
@@ -37,6 +39,8 @@ class Finished(NamedTuple):
     findings: list[Finding]
     """About its values, hooks and policies. Those about its objects are in `summary`."""
     summary: "CheckSummary | None"
+    key_uses: Sequence["KeyUse"] = ()
+    """How its keys that must name an object fared. Whoever knows all the releases of a layer reports the misses."""
 
 
 class Rendered(NamedTuple):
@@ -47,32 +51,86 @@ class Rendered(NamedTuple):
     """Takes what the whole environment provides, this release included."""
 
 
+class _Edited(NamedTuple):
+    manifests: Sequence[Manifest]
+    findings: list[Finding]
+    ignores: Ignores
+    key_uses: list["KeyUse"]
+
+
 def run_release(release: Release, settings: Settings) -> Rendered:
     """Every step of a release. Rendering, the costly half, happens here; the rest waits for `finish`."""
-    values = Values(release.layers, stack(release.source.defaults, release.layers))
-    objects, of_values = _render(release, values, settings)
+    edits = _read_edits(release)
+    layers = [layer.for_source for layer in release.layers]
+    values = Values(layers, stack(release.source.defaults.for_source, layers))
+    objects, of_values = _render(release, values, settings, edits.value_ignores)
 
-    def edit(manifests: Sequence[Manifest], facts: EnvironmentFacts) -> tuple[Sequence[Manifest], list[Finding]]:
-        manifests = _with_namespace(manifests, release.info.namespace, facts.crds)
+    def edit(rendered: Sequence[Manifest], facts: EnvironmentFacts) -> _Edited:
+        manifests = _with_namespace(rendered, release.info.namespace, facts.crds)
         manifests, of_hooks = with_hooks_settled(manifests, release.source.hooks)
-        manifests, of_policies = _with_policies(manifests, release.source, settings, facts)
-        return manifests, [*of_hooks, *of_policies]
+        manifests, patch_keys, dropped = edits.patch(manifests, settings.cluster.kube.bundled)
+        manifests = edits.place(manifests)
+        final, of_policies = _with_policies(manifests, release.source, settings, facts)
+        # A policy may split a workload, and findings name it both before and after.
+        own = [*manifests, *final]
+        return _Edited(
+            manifests=final,
+            findings=[*(finding for finding in of_hooks if finding.subject not in dropped), *of_policies],
+            ignores=edits.ignores(own),
+            key_uses=[*patch_keys, *edits.key_uses([*rendered, *own])],
+        )
 
     def finish(environment: EnvironmentFacts) -> Finished:
         facts = environment._replace(crds={**environment.crds, **settings.crds, **provides.crds})
-        manifests, of_edits = edit(objects, facts)
-        manifests = without_crds_of_others(manifests, provides.crds, environment.crds)
-        return _checked(manifests, [*of_values, *of_edits], settings, facts)
+        edited = edit(objects, facts)
+        manifests = without_crds_of_others(edited.manifests, provides.crds, environment.crds)
+        ignores = joined_ignores((ignores_of(manifests), edited.ignores))
+        # Values that stop the render leave no objects, which is no fault of the keys.
+        was_stopped = not objects and failed(of_values)
+        return Finished(
+            manifests=manifests,
+            findings=without_ignored([*of_values, *edited.findings], {**ignores, **edits.value_ignores}),
+            summary=_summary(manifests, settings, facts, ignores),
+            key_uses=[use._replace(miss=None) for use in edited.key_uses] if was_stopped else edited.key_uses,
+        )
 
     # Others must see these as they will be written, such as a Namespace with the label that a policy adds.
     providers = [manifest for manifest in objects if manifest.kind in PROVIDING_KINDS]
-    provides = facts_of(edit(providers, NO_FACTS)[0], release.key) if providers else NO_FACTS
+    provides = facts_of(edit(providers, NO_FACTS).manifests, release.key) if providers else NO_FACTS
     return Rendered(provides, finish)
 
 
-def _render(release: Release, values: Values, settings: Settings) -> tuple[list[Manifest], list[Finding]]:
+class _NoEdits:
+    """Stands for `ReleaseEdits` where no layer has the `templater` key, which spares loading its code."""
+
+    @property
+    def value_ignores(self) -> Ignores:
+        return {}
+
+    def patch(self, manifests: Sequence[Manifest], kube_version: str) -> tuple[Sequence[Manifest], list["KeyUse"], set[Subject]]:
+        return manifests, [], set()
+
+    def place(self, manifests: Sequence[Manifest]) -> Sequence[Manifest]:
+        return manifests
+
+    def ignores(self, manifests: Sequence[Manifest]) -> Ignores:
+        return {}
+
+    def key_uses(self, manifests: Sequence[Manifest]) -> list["KeyUse"]:
+        return []
+
+
+def _read_edits(release: Release) -> "ReleaseEdits | _NoEdits":
+    if not any(OWN_KEY in layer.tree for layer in (release.source.defaults, *release.layers)):
+        return _NoEdits()
+    from templater.pipeline.release_edits import ReleaseEdits
+
+    return ReleaseEdits(release.source.defaults, release.layers)
+
+
+def _render(release: Release, values: Values, settings: Settings, ignores: Ignores) -> tuple[list[Manifest], list[Finding]]:
     """The source's objects, and the findings about its values. There are no objects if the values are to blame."""
-    findings = _value_findings(release, values) if settings.check_values else []
+    findings = _value_findings(release, values, ignores) if settings.check_values else []
     if any(finding.rule == "values/schema" for finding in findings):
         return [], findings
     try:
@@ -89,7 +147,7 @@ def _render(release: Release, values: Values, settings: Settings) -> tuple[list[
     return objects, findings
 
 
-def _value_findings(release: Release, values: Values) -> list[Finding]:
+def _value_findings(release: Release, values: Values, ignores: Ignores) -> list[Finding]:
     from templater.checks.values import empty_overrides, unknown_keys
     from templater.checks.values_schema import schema_findings
 
@@ -97,10 +155,10 @@ def _value_findings(release: Release, values: Values) -> list[Finding]:
     verdicts = [
         release.judged[layer] if layer in release.judged else unknown_keys(layer, [source]) for layer in release.layers
     ]
-    of_keys = [finding for verdict in verdicts for finding in verdict]
+    of_keys = without_ignored((finding for verdict in verdicts for finding in verdict), ignores)
     typos = {finding.field for finding in of_keys if finding.severity == "error"}
     of_schema = [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]
-    return [*of_keys, *empty_overrides(source.defaults, release.layers), *of_schema]
+    return [*of_keys, *empty_overrides(source.defaults, values.layers), *of_schema]
 
 
 def _with_namespace(manifests: Sequence[Manifest], namespace: str | None, crds: Crds) -> Sequence[Manifest]:
@@ -117,13 +175,11 @@ def _with_policies(
     return settings.policies.apply(manifests, facts.namespaces, facts.autoscaled)
 
 
-def _checked(
-    manifests: Sequence[Manifest], findings: list[Finding], settings: Settings, facts: EnvironmentFacts
-) -> Finished:
-    ignores = ignores_of(manifests)
-    summary = None
-    if settings.check_objects:
-        from templater.checks.summary import summarise
+def _summary(
+    manifests: Sequence[Manifest], settings: Settings, facts: EnvironmentFacts, ignores: Ignores
+) -> "CheckSummary | None":
+    if not settings.check_objects:
+        return None
+    from templater.checks.summary import summarise
 
-        summary = summarise(manifests, settings.server, facts.crds, ignores)
-    return Finished(manifests, without_ignored(findings, ignores), summary)
+    return summarise(manifests, settings.server, facts.crds, ignores)

@@ -10,8 +10,11 @@ from templater.errors import TemplaterError
 from templater.origins import USER, Origin, Path, dotted
 from templater.values.merge import drop_nulls, merge
 from templater.yamlio.convert import located, too_deep
-from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, text
+from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, place, placed, text
 from templater.yamlio.reader import read
+
+OWN_KEY = "templater"
+"""The top-level key that edits what a release renders. No source sees it."""
 
 # Only what Helm and Helmfile define: Prometheus, Alertmanager and others have Go templates of their own.
 _HELM_TEMPLATE = re.compile(
@@ -45,6 +48,16 @@ class Layer:
         """The ids of the anchored nodes that an alias uses."""
         self.assignment = assignment
         """For a `--set` pair, which replaces what is at its path instead of merging."""
+
+    @property
+    def for_source(self) -> "Layer":
+        """The layer without the `templater` key."""
+        return self._without_own_key if OWN_KEY in self.tree else self
+
+    @cached_property
+    def _without_own_key(self) -> "Layer":
+        rest = Map({key: value for key, value in self.tree.items() if key != OWN_KEY})
+        return Layer(self.at, placed(rest, place(self.tree)), self.aliased)
 
     @cached_property
     def empty_maps(self) -> list[tuple[Path, Origin]]:
