@@ -11,9 +11,7 @@ _Keys = tuple[str, ...]
 
 _DIRECTIVE = "$patch"
 # Kustomize has the schemas of Kubernetes 1.21 built in, and replaces a list that came later.
-_LATER_LISTS = frozenset(
-    ("evictionResponders", "matchConditions", "resourceClaims", "schedulingGates", "variables")
-)
+_LATER_LISTS = frozenset(("evictionResponders", "matchConditions", "resourceClaims", "schedulingGates", "variables"))
 
 
 class ItemPatch(NamedTuple):

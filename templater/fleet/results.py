@@ -34,7 +34,9 @@ class ReleaseResult(NamedTuple):
 def to_print(instance: ReleaseInstance, finished: Finished) -> ReleaseResult:
     """Its objects as data, Secrets included."""
     objects = [manifest.data for manifest in finished.manifests]
-    return ReleaseResult(summary=_portable(instance, finished), findings=finished.findings, objects=objects, key_uses=finished.key_uses)
+    return ReleaseResult(
+        summary=_portable(instance, finished), findings=finished.findings, objects=objects, key_uses=finished.key_uses
+    )
 
 
 def as_background(instance: ReleaseInstance, finished: Finished) -> ReleaseResult:

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 def unmatched_keys(instances: Sequence[ReleaseInstance], made: Mapping[str, Sequence["KeyUse"]]) -> Iterator[Finding]:
-    """The keys that matched nowhere, although every instance that loads them was made. `made` is by folder."""
+    """The keys that matched nowhere, although every instance that loads them was made. `made` is by folder.
+
+    Each is reported once, with the nearest object of any release as its hint.
+    """
     settled = {(use.at, use.key) for uses in made.values() for use in uses if not use.miss}
     misses = [
         (instance, use, use.miss)
@@ -24,7 +27,7 @@ def unmatched_keys(instances: Sequence[ReleaseInstance], made: Mapping[str, Sequ
     unmade = [instance for instance in instances if instance.folder not in made] if misses else []
     unmade_layers = {layer for instance in unmade for layer in _layers(instance)}
     unmade_charts = {instance.chart for instance in unmade}
-    for instance, use, miss in misses:
+    for instance, use, miss in sorted(misses, key=lambda entry: -entry[1].nearness):
         may_match_elsewhere = instance.chart in unmade_charts if use.at.rank == DEFAULT else use.layer in unmade_layers
         if not may_match_elsewhere and (use.at, use.key) not in settled:
             settled.add((use.at, use.key))

@@ -72,7 +72,8 @@ def _shape(schema: Schema, version: str, field: str = "") -> Shape:
     definition = schema.get("$ref", "").rpartition("/")[2]
     markers = {**_markers(version).get(definition, {}), **_markers(version).get(field, {})}
     return Shape(
-        **markers | {"map_keys": tuple(markers.get("map_keys", ()))},
+        map_keys=tuple(markers.pop("map_keys", ())),
+        **markers,
         version=version,
         definition=definition,
         schema=bundle(version).definitions[definition] if definition else schema,

@@ -7,7 +7,7 @@ from templater.findings import Finding, found
 from templater.origins import Origin
 from templater.values.layers import OWN_KEY
 from templater.wildcards import fits
-from templater.wording import listed, nearest
+from templater.wording import nearest
 
 EVERYTHING = "*"
 
@@ -21,6 +21,8 @@ class KeyUse(NamedTuple):
     """With its section, as in `patches.Deployment/web`."""
     miss: Finding | None
     """What to report if it matches in no other release either. None if it matched here."""
+    nearness: float = 0
+    """How near the object in the miss's hint is to the key, from 0 to 1."""
 
 
 def has_wildcard(key: str) -> bool:
@@ -40,14 +42,15 @@ def key_use(section: str, key: str, layer: Origin, at: Origin, *, matched: bool,
     name = f"{section}.{key}"
     if matched:
         return KeyUse(layer=layer, at=at, key=name, miss=None)
+    from difflib import SequenceMatcher
+
+    meant = next((ref for ref in refs if ref.partition("/")[2] == key), None) or nearest(key, refs)
     message = "no object that makes pods has this name" if section == "placement" else "no object has this name"
-    miss = found("values/no-such-object", message, at=at, hint=_hint(key, refs), field=f"{OWN_KEY}.{name}")
-    return KeyUse(layer=layer, at=at, key=name, miss=miss)
-
-
-def _hint(key: str, refs: Collection[str]) -> str:
-    same_name = [ref for ref in refs if ref.partition("/")[2] == key]
-    if match := next(iter(same_name), None) or nearest(key, refs):
-        return f"did you mean {match}?"
-    there = f"; the release has {listed(list(refs))}" if refs else ""
-    return f"write Kind/name, with * if it may match nothing{there}"
+    hint = f"did you mean {meant}?" if meant else "write Kind/name as it is rendered, with * if it may match nothing"
+    return KeyUse(
+        layer=layer,
+        at=at,
+        key=name,
+        miss=found("values/no-such-object", message, at=at, hint=hint, field=f"{OWN_KEY}.{name}"),
+        nearness=SequenceMatcher(None, key, meant or "").ratio(),
+    )

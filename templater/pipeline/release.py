@@ -107,7 +107,9 @@ class _NoEdits:
     def value_ignores(self) -> Ignores:
         return {}
 
-    def patch(self, manifests: Sequence[Manifest], kube_version: str) -> tuple[Sequence[Manifest], list["KeyUse"], set[Subject]]:
+    def patch(
+        self, manifests: Sequence[Manifest], kube_version: str
+    ) -> tuple[Sequence[Manifest], list["KeyUse"], set[Subject]]:
         return manifests, [], set()
 
     def place(self, manifests: Sequence[Manifest]) -> Sequence[Manifest]:
@@ -128,7 +130,9 @@ def _read_edits(release: Release) -> "ReleaseEdits | _NoEdits":
     return ReleaseEdits(release.source.defaults, release.layers)
 
 
-def _render(release: Release, values: Values, settings: Settings, ignores: Ignores) -> tuple[list[Manifest], list[Finding]]:
+def _render(
+    release: Release, values: Values, settings: Settings, ignores: Ignores
+) -> tuple[list[Manifest], list[Finding]]:
     """The source's objects, and the findings about its values. There are no objects if the values are to blame."""
     findings = _value_findings(release, values, ignores) if settings.check_values else []
     if any(finding.rule == "values/schema" for finding in findings):

@@ -33,7 +33,9 @@ class ReleaseEdits:
         self._ignored = {key: _rule_names(rules) for key, rules in self._merged["ignore"].entries()}
         self._placement = {key: rules for key, rules in self._merged["placement"].entries() if rules.map()}
 
-    def patch(self, manifests: Sequence[Manifest], kube_version: str) -> tuple[Sequence[Manifest], list[KeyUse], set[Subject]]:
+    def patch(
+        self, manifests: Sequence[Manifest], kube_version: str
+    ) -> tuple[Sequence[Manifest], list[KeyUse], set[Subject]]:
         """The objects after each layer's patches, how the keys fared, and the objects that were dropped."""
         if not self._patches:
             return manifests, [], set()

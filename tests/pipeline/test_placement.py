@@ -33,7 +33,9 @@ def test_rules_come_out_as_the_macros_make_them(project):
         "spread": {"zones": {"topology": "zone"}, "hosts": {}},
         "tolerations": {"spot": {"key": "spot", "operator": "Exists"}},
     }
-    project.write({"app/Chart.yaml": CHART, "app/values.yaml": "rules: {}", "app/templates/pod.yaml.j2": THROUGH_MACROS})
+    project.write(
+        {"app/Chart.yaml": CHART, "app/values.yaml": "rules: {}", "app/templates/pod.yaml.j2": THROUGH_MACROS}
+    )
     chart(project, workload())
 
     [placed] = templater.render("chart", placement({"*": rules}))

@@ -162,7 +162,9 @@ def fleet(project):
     chart(project, SERVICE, name="far")
     chart(project, SERVICE | {"metadata": {"name": "other"}}, name="other")
     releases = {name: {"chart": name} for name in ("web", "far", "other")}
-    project.write({"fleet.yaml": {"layers": ["all.yaml", "{release}.yaml"], "environments": {"a": {}}, "releases": releases}})
+    project.write(
+        {"fleet.yaml": {"layers": ["all.yaml", "{release}.yaml"], "environments": {"a": {}}, "releases": releases}}
+    )
     project.write({"all.yaml": "{}", "far.yaml": {"templater": {"ignore": {"*": [MATCHES_NOTHING]}}}})
     return project
 
