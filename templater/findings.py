@@ -60,7 +60,7 @@ RULES: dict[str, Rule] = {
     "fleet/secret": _FIRM_ERROR,
     "fleet/not-ours": _FIRM_ERROR,
     "fleet/helm-hook": _WARNING,
-    "fleet/random-chart": _WARNING,
+    "fleet/random-chart": _FIRM_ERROR,
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from templater.checks.api.server import NO_SCHEMA
+from templater.checks.placement.provided import CustomResources
 from templater.checks.placement.selection import PodIndex, blocked_drains, still_unmatched
 from templater.checks.summary import CheckSummary, Definition
 from templater.findings import Finding, Subject, found
@@ -38,7 +39,10 @@ def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
     namespaces = {name: labels for summary in summaries for name, labels in summary.namespaces.items()}
     autoscaled = {key: least for summary in summaries for key, least in summary.autoscaled.items()}
     index = PodIndex((pods for summary in summaries for pods in summary.pods), namespaces)
-    return [*still_unmatched(unmatched, index), *blocked_drains(budgets, index, autoscaled)]
+    identities = (definition.identity for summary in summaries for definition in summary.definitions)
+    resources = CustomResources(identities if unmatched else ())
+    expected_here = [item for item in unmatched if not resources.may_own_pods_of(item.selector)]
+    return [*still_unmatched(expected_here, index), *blocked_drains(budgets, index, autoscaled)]
 
 
 def _duplicates(summaries: Sequence[CheckSummary]) -> Iterator[Finding]:

@@ -43,8 +43,9 @@ def _select(fleet_file: str, environments: Words, releases: Words, extra: "list[
 
 
 def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool, jobs: int | None) -> "FleetResult":
+    from templater.fleet.jobs import RunOptions
     from templater.fleet.model import Scope
-    from templater.fleet.run import RunOptions, run_fleet
+    from templater.fleet.run import run_fleet
     from templater.fleet.tree import Tree
 
     scope = Scope(environments=frozenset([selection.instances[0].environment.name.lower()]))
@@ -129,7 +130,7 @@ def render(
         fleet, selection = _select(fleet_file, environments, releases, _layers(paths, flags))
         result = _render_fleet(fleet, selection, check=not no_check, jobs=jobs)
         stop_on_failures(result, strict)
-        emit_objects((item for release in result.releases for item in release.objects), form)
+        emit_objects((item for release in result.releases.values() for item in release.objects), form)
         return
     if len(words) not in (1, 2):
         raise click.UsageError("give [NAME] CHART, or -e ENVIRONMENT")

@@ -11,12 +11,13 @@ import click
 from templater.cli import options
 from templater.cli.console import NO, colours, emit, say, stop_on_failures
 from templater.cli.options import Words
-from templater.wording import counted
+from templater.wording import counted, visible
 
 if TYPE_CHECKING:
     from templater.fleet.build import Build
+    from templater.fleet.jobs import RunOptions
     from templater.fleet.model import Fleet, Selection
-    from templater.fleet.run import FleetResult, RunOptions
+    from templater.fleet.run import FleetResult
 
 _LONG_BUILD = 200
 _MOST_PATHS_SHOWN = 200
@@ -24,11 +25,12 @@ _MOST_PATHS_SHOWN = 200
 
 @contextmanager
 def _opened(
-    fleet_file: str, environments: Words, releases: Words, jobs: int | None, *, writing: bool
+    fleet_file: str, environments: Words, releases: Words, jobs: int | None, *, no_cache: bool, writing: bool
 ) -> Iterator[tuple["Fleet", "Selection", "RunOptions"]]:
     """A selection of a fleet, under its lock, with a progress bar if it will take a while."""
+    from templater.cache import NO_CACHE, users_cache
+    from templater.fleet.jobs import RunOptions
     from templater.fleet.lock import locked
-    from templater.fleet.run import RunOptions
 
     with locked(fleet_file, writing=writing, on_wait=lambda: say("waiting for another build of this fleet")):
         fleet, selection = options.load_fleet(fleet_file, environments, releases)
@@ -38,12 +40,16 @@ def _opened(
         )
         hidden = not (slow and sys.stderr.isatty())
         with click.progressbar(length=count, label="rendering", file=sys.stderr, hidden=hidden) as bar:
-            yield fleet, selection, RunOptions(jobs=jobs, progress=bar.update)
+            yield (
+                fleet,
+                selection,
+                RunOptions(cache=NO_CACHE if no_cache else users_cache(), jobs=jobs, progress=bar.update),
+            )
 
 
 def _report(result: "FleetResult", strict: bool) -> None:
     stop_on_failures(result, strict)
-    if omitted := [secret for release in result.releases for secret in release.omitted]:
+    if omitted := [secret for release in result.releases.values() for secret in release.omitted]:
         say(f"left out: {', '.join(omitted)}")
 
 
@@ -52,7 +58,7 @@ def _stop_on_drift(built: "Build", output: str) -> None:
     if not (changes.total or built.was_interrupted):
         return
     verbs = {"add": changes.added, "change": changes.changed, "remove": changes.removed}
-    lines = [f"{verb} {output}/{path}\n" for verb, paths in verbs.items() for path in paths]
+    lines = [visible(f"{verb} {output}/{path}") + "\n" for verb, paths in verbs.items() for path in paths]
     emit("".join(lines[:_MOST_PATHS_SHOWN]) + "…\n" * (len(lines) > _MOST_PATHS_SHOWN))
     why = "a build was interrupted" if built.was_interrupted else counted(changes.total, "file")
     say(f"{output} is out of date ({why}); run `templater build`")
@@ -60,7 +66,7 @@ def _stop_on_drift(built: "Build", output: str) -> None:
 
 
 def _summary(built: "Build", output: str) -> str:
-    releases, changes = built.result.releases, built.changes
+    releases, changes = built.result.releases.values(), built.changes
     files = sum(len(release.files) for release in releases)
     counts = f"{len(changes.added):,} added, {len(changes.changed):,} changed, {len(changes.removed):,} removed"
     size = f"{counted(len(releases), 'release')}, {counted(files, 'file')} in {output}"
@@ -70,10 +76,17 @@ def _summary(built: "Build", output: str) -> str:
 @click.command(short_help="Render the whole fleet into a tree to commit.")
 @options.selection
 @options.jobs
+@options.no_cache
 @click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the tree is not up to date.")
 @options.strict
 def build(
-    fleet_file: str, environments: Words, releases: Words, jobs: int | None, only_check: bool, strict: bool
+    fleet_file: str,
+    environments: Words,
+    releases: Words,
+    jobs: int | None,
+    no_cache: bool,
+    only_check: bool,
+    strict: bool,
 ) -> None:
     """Render and check every release of the fleet, then write one file an object and remove the stale ones.
 
@@ -86,7 +99,11 @@ def build(
     from templater.fleet.build import build as build_fleet
 
     start = time.perf_counter()
-    with _opened(fleet_file, environments, releases, jobs, writing=not only_check) as (fleet, selection, run_options):
+    with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=not only_check) as (
+        fleet,
+        selection,
+        run_options,
+    ):
         built = build_fleet(fleet, selection, run_options, strict=strict, write=not only_check)
     _report(built.result, strict)
     if only_check:
@@ -98,10 +115,18 @@ def build(
 @click.argument("sides", nargs=-1, type=options.PATH, metavar="[OLD NEW]")
 @options.selection
 @options.jobs
+@options.no_cache
 @click.option("--base", metavar="GIT-REF", help="Compare with the tree at this commit instead of the one on disk.")
 @options.output_format("text", "markdown")
 def diff(
-    sides: Words, fleet_file: str, environments: Words, releases: Words, jobs: int | None, base: str | None, form: str
+    sides: Words,
+    fleet_file: str,
+    environments: Words,
+    releases: Words,
+    jobs: int | None,
+    no_cache: bool,
+    base: str | None,
+    form: str,
 ) -> None:
     """Show what `build` would change, or compare any two files or folders of manifests. Exits 1 if they differ.
 
@@ -121,7 +146,11 @@ def diff(
     else:
         from templater.fleet.build import diff as diff_fleet
 
-        with _opened(fleet_file, environments, releases, jobs, writing=False) as (fleet, selection, run_options):
+        with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=False) as (
+            fleet,
+            selection,
+            run_options,
+        ):
             result, changes = diff_fleet(fleet, selection, run_options, base)
         _report(result, strict=False)
     emit(diff_report.as_markdown(changes) if form == "markdown" else diff_report.as_text(changes, colours(sys.stdout)))

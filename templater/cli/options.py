@@ -109,6 +109,7 @@ strict = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="How many processes work at once; one a core by default."
 )
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of Helm's work.")
 no_check = click.option("--no-check", is_flag=True, help="Skip the checks.")
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import failed
+from templater.fleet.jobs import RunOptions
 from templater.fleet.layout import Files, by_folder, manifests_in, release_of
 from templater.fleet.model import Fleet, Selection
 from templater.fleet.ownership import record_owner, refuse_other_owner
-from templater.fleet.run import FleetResult, RunOptions, run_fleet
+from templater.fleet.run import FleetResult, run_fleet
 from templater.fleet.tree import Changes, Tree, changes_between
 from templater.fleet.tree_writer import match_case, write_changes
 
@@ -27,7 +28,7 @@ class Build(NamedTuple):
 def build(fleet: Fleet, selection: Selection, options: RunOptions, *, strict: bool, write: bool) -> Build:
     """Writes the tree only if every selected release was made and passed. The caller holds the fleet's lock."""
     tree = _own_tree(fleet, selection)
-    made = run_fleet(fleet, selection, tree.files, options._replace(finds_randomness=not write))
+    made = run_fleet(fleet, selection, tree.files, options)
     result = made._replace(findings=[*made.findings, *tree.warnings()])
     changes = changes_between(_within(tree.files, selection), result.files)
     if not result.failures and not failed(result.findings, strict):
@@ -59,7 +60,7 @@ def diff(
 
     existing = _own_tree(fleet, selection).files
     old = existing if base is None else files_at(base, fleet.output)
-    result = run_fleet(fleet, selection, existing, options._replace(finds_randomness=True))
+    result = run_fleet(fleet, selection, existing, options)
     return result, list(_object_changes(_within(old, selection), result.files, fleet.output))
 
 

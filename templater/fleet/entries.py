@@ -7,6 +7,7 @@ from templater.errors import TemplaterError
 from templater.fleet.model import Environment, ReleaseInstance
 from templater.fleet.paths import FleetPaths
 from templater.fleet.placeholders import filled, filled_tree
+from templater.fleet.secrets import SecretRules, secret_rules
 from templater.origins import Origin, Path
 from templater.sources.reference import ChartReference, chart_reference
 from templater.values.flags import parse_key
@@ -41,7 +42,7 @@ class _Entry(NamedTuple):
     name: str
     namespace: str
     layers: Sequence[str]
-    secrets: str
+    secrets: SecretRules
     settings: list[_Setting]
 
 
@@ -101,7 +102,7 @@ def _entry(field: ConfigField, sets: Sequence[ConfigField], shared: Shared) -> _
         name=field["name"].text("{release}"),
         namespace=field["namespace"].text(""),
         layers=field["layers"].texts() if field["layers"] else shared.layers,
-        secrets=field["secrets"].choice(("refuse", "omit", "allow"), "refuse"),
+        secrets=secret_rules(field["secrets"]),
         settings=[
             setting
             for given in sets

@@ -4,9 +4,11 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from templater.files import decode
+from templater.kube.crds import SHARED_CRDS, is_crd
 from templater.kube.manifest import Manifest, manifests_of
 from templater.yamlio.reader import read
 from templater.yamlio.writer import dump
@@ -59,8 +61,13 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
             stem = f"{_UNSAFE.sub('_', stem)[:_LONGEST_STEM]}_{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
         while (path := f"{folder}/{stem}.yaml") in files:
             stem += "_"
-        files[path] = (_header(path) + dump(manifest.data)).encode()
+        files[path] = (_header(path) + (_dump_once(manifest) if is_crd(manifest) else dump(manifest.data))).encode()
     return files
+
+
+@lru_cache(maxsize=SHARED_CRDS)
+def _dump_once(manifest: Manifest) -> str:
+    return dump(manifest.data)
 
 
 def manifests_in(files: Files, output: str) -> list[Manifest]:

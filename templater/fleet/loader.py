@@ -1,6 +1,7 @@
 """Turns the entries of a fleet into releases that the pipeline can run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from templater.cache import NO_CACHE, Cache
@@ -13,7 +14,7 @@ from templater.pipeline.settings import Settings, read_crds, read_policies
 from templater.sources.opener import ChartOpener
 from templater.sources.reference import ChartReference
 from templater.sources.source import Capabilities, ReleaseInfo, Source
-from templater.values.layers import read_layer
+from templater.values.layers import Layer, read_layer
 
 
 class Loader:
@@ -21,6 +22,7 @@ class Loader:
 
     def __init__(self, fleet: Fleet, selection: Selection, *, check: bool = True, cache: Cache = NO_CACHE) -> None:
         self._check = check
+        self._cache = cache
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
         self._read_layer = lru_cache(maxsize=256)(read_layer)
@@ -72,13 +74,32 @@ class Loader:
                 self._runs_helm[instance.chart] = False
         return self._runs_helm[instance.chart]
 
+    def open_ahead(self, instances: Sequence[ReleaseInstance]) -> None:
+        """Reads these charts now, so that each worker does not. One that cannot be read is reported by `source`."""
+        for instance in {instance.chart: instance for instance in instances}.values():
+            with suppress(TemplaterError):
+                _ = self.source(instance).digest
+
+    def has_crds(self, instance: ReleaseInstance) -> bool:
+        """Whether its chart is open, and may hold CRDs."""
+        return instance.chart in self._sources and self._sources[instance.chart].has_crds
+
     def _verdict(self, path: str) -> list[Finding]:
         """A key of a file is fine if any release that loads the file uses it, so all of those must be selected."""
         if path not in self._verdicts:
             readers = {(instance.release, instance.chart): instance for instance in self._readers[path]}
             if readers.keys() <= self._selected:
                 sources = dict.fromkeys(map(self.source, readers.values()))
-                self._verdicts[path] = unknown_keys(self._read_layer(path), list(sources))
+                self._verdicts[path] = self._judged(self._read_layer(path), list(sources))
             else:
                 self._verdicts[path] = []
         return self._verdicts[path]
+
+    def _judged(self, layer: Layer, sources: Sequence[Source]) -> list[Finding]:
+        if not self._cache or all(source.repeatable for source in sources):
+            return unknown_keys(layer, sources)
+        # A Helm chart's keys take longer to read than all else in a build that changes nothing.
+        from templater.fleet.cache import cached_findings
+        from templater.fleet.fingerprints import of_verdict
+
+        return cached_findings(self._cache, of_verdict(layer, sources), lambda: unknown_keys(layer, sources))

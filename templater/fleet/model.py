@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from templater.fleet.secrets import SecretRules
 from templater.kube.schemas import KubeVersion
 from templater.origins import Origin
 from templater.sources.reference import ChartReference
@@ -44,7 +45,7 @@ class ReleaseInstance(NamedTuple):
     slots: Sequence[LayerSlot]
     settings: Sequence[Layer]
     """Its `set`, a layer for each key."""
-    secrets: str
+    secrets: SecretRules
 
     @property
     def folder(self) -> str:

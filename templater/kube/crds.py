@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from templater.kube.kinds import CLUSTER_SCOPED
@@ -9,6 +10,9 @@ from templater.kube.manifest import Manifest
 from templater.kube.schemas import Schema
 from templater.origins import Origin
 from templater.yamlio.nodes import dig, replaced
+
+SHARED_CRDS = 256
+"""A chart gives the same CRD object to each of its releases, and the work on this many of them is remembered."""
 
 
 class Crd(NamedTuple):
@@ -63,6 +67,7 @@ def crds_in(manifests: Iterable[Manifest], release: str = "") -> dict[CustomKind
     return {kind: _crd(item)._replace(release=release) for item in manifests if (kind := _defined_kind(item))}
 
 
+@lru_cache(maxsize=SHARED_CRDS)
 def _crd(manifest: Manifest) -> Crd:
     spec = manifest.data["spec"]
     return Crd(

@@ -30,6 +30,8 @@ class Release(NamedTuple):
     """What tells it from the other releases of its environment."""
     judged: Mapping[Layer, Sequence[Finding]] = {}
     """The verdict on the keys of the layers that others may share. The rest are judged by this source alone."""
+    again: bool = False
+    """Whether this is a second render, in which whatever depends on chance or the clock is to differ."""
 
 
 class Finished(NamedTuple):
@@ -137,8 +139,9 @@ def _render(
     findings = _value_findings(release, values, ignores) if settings.check_values else []
     if any(finding.rule == "values/schema" for finding in findings):
         return [], findings
+    render = release.source.render_again if release.again else release.source.render
     try:
-        objects = release.source.render(values, release.info, settings.cluster)
+        objects = render(values, release.info, settings.cluster)
     except TemplaterError as error:
         if not failed(findings):
             raise TemplaterError(error.message, error.at, error.hint, findings) from None

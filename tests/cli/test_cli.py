@@ -7,8 +7,11 @@ import pytest
 from templater.cli.main import main
 from tests.support import ROOT, TEMPLATER
 
-LAYERS = """wording origins findings errors limits files regex version_ranges programs workers cache wildcards yamlio
-values engine kube edits sources policy plan checks pipeline api testing diff fleet cli""".split()
+LAYERS = """
+    wording origins findings errors limits files regex programs workers cache wildcards
+    yamlio version_ranges values engine kube edits sources policy plan checks
+    pipeline api testing diff fleet cli
+""".split()
 
 
 def imported_by(command):

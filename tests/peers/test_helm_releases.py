@@ -61,13 +61,6 @@ def test_a_finding_names_helms_template(fleet):
     assert "chart/templates/config.yaml: error: ConfigMap/old data.port" in fleet.run("build", 1).stderr
 
 
-def test_a_random_chart_is_named_as_the_cause_of_drift(fleet):
-    fleet.write({"chart/templates/config.yaml": CONFIG + "  token: x{{ randAlphaNum 20 }}\n"})
-    fleet.run("build")
-
-    assert "renders this differently each time" in fleet.run("build --check", 1).stderr
-
-
 @pytest.mark.parametrize("value", ["hunter", "hunter's \\ \"é", "-----BEGIN\nhunter\n", "hunter" * 400])
 def test_helms_complaint_does_not_show_the_value(fleet, value):
     schema = {"properties": {"level": {"pattern": "^[0-9]+$"}}}

@@ -13,7 +13,7 @@ from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.kube.crds import Crd, Crds, is_namespaced
+from templater.kube.crds import SHARED_CRDS, Crd, Crds, is_crd, is_namespaced
 from templater.kube.kinds import REMOVED_IN
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
@@ -47,9 +47,13 @@ class Server:
 
     def __init__(self, version: str) -> None:
         self._version, self._kinds = version, bundle(version).kinds
+        self._judge_crd = lru_cache(maxsize=SHARED_CRDS)(lambda crd: self._judge(crd, {}))
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
         """What the server would say to the creation of an object, given these CRDs."""
+        return self._judge_crd(manifest) if is_crd(manifest) else self._judge(manifest, crds)
+
+    def _judge(self, manifest: Manifest, crds: Crds) -> Verdict:
         definition = self._kinds.get(f"{manifest.api_version}/{manifest.kind}")
         if not definition:
             return self._judge_custom(manifest, crds)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from templater.checks.placement.provided import selects_cluster_pods
 from templater.findings import Finding
 from templater.kube.affinity import NAMESPACE_NAME, PodSelector, with_namespace
 from templater.kube.budgets import Budget
@@ -118,11 +119,15 @@ def _matches_nothing(selection: Selection) -> Finding:
 
 
 def still_unmatched(candidates: Iterable[Unmatched], index: PodIndex) -> Iterator[Finding]:
-    """The findings of the selectors that no pod of the whole input matches either."""
+    """The findings of the selectors that no pod of the whole input matches either.
+
+    The cluster has pods of its own, so a selector for those is reported only if it nearly matches one of ours.
+    """
     lonely = (item for item in candidates if not index.matches(item.selector))
     for count, (selector, finding) in enumerate(lonely):
         hint = index.hint(selector) if count < _MOST_HINTS else None
-        yield finding._replace(hint=hint or finding.hint)
+        if hint or selector.labels == NOTHING or not selects_cluster_pods(selector):
+            yield finding._replace(hint=hint or finding.hint)
 
 
 def placed_budget(manifest: Manifest, budget: Budget) -> PlacedBudget:

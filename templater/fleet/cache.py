@@ -1,0 +1,82 @@
+"""Keeps what is slow to make again: finished Helm releases, and the verdicts on their layers' keys."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from templater.cache import Cache, digest
+from templater.checks.placement.selection import PlacedBudget, Pods, Unmatched
+from templater.checks.summary import CheckSummary, Definition
+from templater.findings import Finding, Subject
+from templater.fleet import fingerprints
+from templater.fleet.records import Codec
+from templater.fleet.results import Halves, ReleaseResult
+from templater.kube.affinity import PodSelector
+from templater.kube.budgets import Budget
+from templater.kube.crds import Crd
+from templater.origins import Origin
+from templater.pipeline.facts import EnvironmentFacts
+from templater.pipeline.object_keys import KeyUse
+
+
+class _Entry(NamedTuple):
+    provides: EnvironmentFacts
+    facts_used: str
+    """A digest of the part of its environment's facts that can have shaped the result."""
+    result: ReleaseResult
+
+
+_CODEC = Codec(
+    (
+        *(_Entry, ReleaseResult, EnvironmentFacts, Crd, Finding, Subject, Origin, KeyUse),
+        *(CheckSummary, Definition, Pods, Unmatched, PodSelector, PlacedBudget, Budget),
+    )
+)
+
+
+def cached_release(cache: Cache, key: str, start: Callable[[], Halves], *, has_policies: bool) -> Halves:
+    """The halves that `start` gives. It is called only if the release, or what it uses of the others, has changed."""
+    entry = _load(cache, key)
+    if isinstance(entry, _Entry):
+        provides, made = entry.provides, None
+    else:
+        provides, made = start()
+
+    def finish(facts: EnvironmentFacts) -> ReleaseResult:
+        if isinstance(entry, _Entry) and entry.facts_used == _facts_used(facts, provides, entry.result, has_policies):
+            return entry.result
+        result = (made or start()[1])(facts)
+        if not result.is_refused:
+            cache.put(key, _CODEC.encode(_Entry(provides, _facts_used(facts, provides, result, has_policies), result)))
+        return result
+
+    return provides, finish
+
+
+def cached_findings(cache: Cache, key: str, find: Callable[[], list[Finding]]) -> list[Finding]:
+    """What `find` gives, which is called only if the cache does not have it."""
+    if isinstance(findings := _load(cache, key), list):
+        return findings
+    findings = find()
+    cache.put(key, _CODEC.encode(findings))
+    return findings
+
+
+def _load(cache: Cache, key: str) -> Any:
+    content = cache.get(key)
+    try:
+        return _CODEC.decode(content) if content else None
+    except ValueError:
+        return None
+
+
+def _facts_used(facts: EnvironmentFacts, provides: EnvironmentFacts, result: ReleaseResult, has_policies: bool) -> str:
+    """Leaves out what cannot matter, so that a change in one release does not redo all the others."""
+    definitions: Sequence[Definition] = result.summary.definitions if result.summary else ()
+    groups = {definition.identity[0] for definition in definitions} | {group for group, _ in provides.crds}
+    crds = [fingerprints.of_crd(crd) for (group, _), crd in facts.crds.items() if group in groups]
+    if not has_policies:
+        return digest(crds)
+    namespaces = sorted({definition.namespace for definition in definitions})
+    labels = [facts.namespaces.get(namespace) for namespace in namespaces]
+    autoscaled = sorted(key for key in facts.autoscaled if key[0] in namespaces)
+    return digest([*crds, repr(labels), repr(autoscaled)])

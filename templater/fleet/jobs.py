@@ -1,0 +1,151 @@
+"""The work on one release of a fleet, in the two halves that a worker runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from templater.cache import NO_CACHE, Cache
+from templater.errors import TemplaterError
+from templater.fleet.layout import Files, by_folder, manifests_in
+from templater.fleet.loader import Loader
+from templater.fleet.model import Fleet, ReleaseInstance, Selection
+from templater.fleet.results import Halves, ReleaseResult, as_background, to_commit, to_print
+from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
+from templater.pipeline.release import Finished, Release, run_release
+from templater.pipeline.settings import Settings
+from templater.sources.manifests import GivenManifests
+from templater.workers import map_in_halves, worker_count
+
+_RELEASES_WORTH_A_WORKER = 20
+
+Attempt = ReleaseResult | TemplaterError
+
+
+class RunOptions(NamedTuple):
+    """What a run of the fleet is for."""
+
+    for_tree: bool = True
+    """False when the objects are only printed."""
+    check: bool = True
+    cache: Cache = NO_CACHE
+    jobs: int | None = None
+    progress: Callable[[int], None] = lambda _: None
+    """Is told how many more releases have been rendered."""
+
+
+class Jobs:
+    """The releases of a selection's environments. The `existing` files stand in for those that are not selected."""
+
+    def __init__(self, fleet: Fleet, selection: Selection, existing: Files, options: RunOptions) -> None:
+        self._fleet = fleet
+        self._options = options
+        self._selected = {instance.folder: instance for instance in selection.instances}
+        self._existing = by_folder(existing)
+        self._loader = Loader(fleet, selection, check=options.check, cache=options.cache)
+        self.members = _members(fleet, self._selected)
+        self.settings = {name: self._loader.settings(fleet.environments[name]) for name in self.members}
+        self._positions = {release: position for position, release in enumerate(fleet.releases)}
+        self._settings_digests: dict[str, str] = {}
+
+    def run(self) -> dict[str, Attempt]:
+        """By folder: the result of each release, or the mistake that stopped it."""
+        instances = [instance for members in self.members.values() for instance in members]
+        to_render = [instance for instance in instances if not self._is_read_from_tree(instance)]
+        self._loader.pull_charts(to_render, self._options.jobs)
+        of_helm = list(filter(self._loader.runs_helm, to_render))
+        self._loader.open_ahead(of_helm)
+        ordered = _with_crds_first(instances, [item for item in of_helm if self._loader.has_crds(item)])
+        attempts = map_in_halves(
+            self._start,
+            ordered,
+            group_of=lambda instance: instance.environment.name,
+            share=self._joined,
+            workers=worker_count(len(instances), 1 if of_helm else _RELEASES_WORTH_A_WORKER, self._options.jobs),
+            progress=self._options.progress,
+        )
+        return {instance.folder: attempt for instance, attempt in zip(ordered, attempts, strict=True)}
+
+    def _joined(self, provided: Sequence[tuple[str, EnvironmentFacts]]) -> EnvironmentFacts:
+        """In the order of fleet.yaml, whatever the order of the work: the first release with a CRD writes it."""
+        return joined_facts([facts for _, facts in sorted(provided, key=lambda entry: self._positions[entry[0]])])
+
+    def _is_read_from_tree(self, instance: ReleaseInstance) -> bool:
+        return instance.folder not in self._selected and instance.folder in self._existing
+
+    def _start(
+        self, instance: ReleaseInstance
+    ) -> tuple[tuple[str, EnvironmentFacts], Callable[[EnvironmentFacts], Attempt]]:
+        """Both halves of a release, with a mistake in either as its result, so that the others go on."""
+        start = self._start_selected if instance.folder in self._selected else self._start_stand_in
+        try:
+            provides, finish = start(instance, self.settings[instance.environment.name])
+        except TemplaterError as error:
+            failure = error
+            return (instance.release, NO_FACTS), lambda _: failure
+
+        def attempt(facts: EnvironmentFacts) -> Attempt:
+            try:
+                return finish(facts)
+            except TemplaterError as error:
+                return error
+
+        return (instance.release, provides), attempt
+
+    def _start_selected(self, instance: ReleaseInstance, settings: Settings) -> Halves:
+        release = self._loader.release(instance, judge_keys=self._options.check)
+        if not self._options.for_tree:
+            rendered = run_release(release, settings)
+            return rendered.provides, lambda facts: to_print(instance, rendered.finish(facts))
+        if release.source.repeatable or not self._options.cache:
+            return self._start_for_tree(instance, release, settings)
+        from templater.fleet import fingerprints
+        from templater.fleet.cache import cached_release
+
+        environment = instance.environment
+        if environment.name not in self._settings_digests:
+            self._settings_digests[environment.name] = fingerprints.of_settings(settings, environment.policies)
+        return cached_release(
+            self._options.cache,
+            fingerprints.of_release(instance, release, self._settings_digests[environment.name]),
+            lambda: self._start_for_tree(instance, release, settings),
+            has_policies=bool(settings.policies),
+        )
+
+    def _start_for_tree(self, instance: ReleaseInstance, release: Release, settings: Settings) -> Halves:
+        rendered = run_release(release, settings)
+
+        def again(facts: EnvironmentFacts) -> Finished:
+            unchecked = settings._replace(check_values=False, check_objects=False)
+            return run_release(release._replace(again=True), unchecked).finish(facts)
+
+        def finish(facts: EnvironmentFacts) -> ReleaseResult:
+            second = None if release.source.repeatable else partial(again, facts)
+            return to_commit(instance, rendered.finish(facts), self._existing.get(instance.folder, {}), second)
+
+        return rendered.provides, finish
+
+    def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Halves:
+        settings = settings._replace(check_values=False)
+        if self._is_read_from_tree(instance):
+            source = GivenManifests(manifests_in(self._existing[instance.folder], self._fleet.output))
+            rendered = run_release(Release(source, key=instance.release), settings._replace(policies=None))
+        else:
+            rendered = run_release(self._loader.release(instance, judge_keys=False), settings)
+        return rendered.provides, lambda facts: as_background(instance, rendered.finish(facts))
+
+
+def _members(fleet: Fleet, selected: Mapping[str, ReleaseInstance]) -> dict[str, list[ReleaseInstance]]:
+    """Every release of each environment that has a selected one."""
+    members: dict[str, list[ReleaseInstance]] = {instance.environment.name: [] for instance in selected.values()}
+    for instance in fleet.instances:
+        if instance.environment.name in members:
+            members[instance.environment.name].append(selected.get(instance.folder, instance))
+    return members
+
+
+def _with_crds_first(
+    instances: Sequence[ReleaseInstance], with_crds: Sequence[ReleaseInstance]
+) -> list[ReleaseInstance]:
+    """Those take longest. Side by side, a release's instances mostly meet one worker, which reads its CRDs once."""
+    first = {instance.folder: instance for instance in sorted(with_crds, key=lambda instance: instance.release)}
+    return [*first.values(), *(instance for instance in instances if instance.folder not in first)]
