@@ -1,6 +1,7 @@
 """Our policies, against what `kyverno apply` makes of the same objects."""
 
 import subprocess
+from functools import reduce
 
 import pytest
 import yaml
@@ -154,12 +155,38 @@ def comparable(objects):
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_result_equals_kyvernos(project, name):
-    project.write({"policy.yaml": POLICIES[name], "objects.yaml": OBJECTS})
+    assert_same_result(project, POLICIES[name], OBJECTS)
+
+
+@pytest.mark.parametrize(
+    ("api_version", "kind", "path"),
+    [
+        ("v1", "Pod", "spec.schedulingGates"),
+        ("v1", "Pod", "spec.resourceClaims"),
+        ("v1", "Pod", "spec.imagePullSecrets"),
+        ("v1", "ServiceAccount", "secrets"),
+        ("v1", "ServiceAccount", "imagePullSecrets"),
+        ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "webhooks"),
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "spec.variables"),
+    ],
+)
+def test_the_same_lists_merge_by_name(project, api_version, kind, path):
+    def holding(name):
+        return reduce(lambda value, key: {key: value}, reversed(path.split(".")), [{"name": name}])
+
+    rule = merging(holding("new"), match={"any": [{"resources": {"kinds": [kind]}}]})
+    original = {"apiVersion": api_version, "kind": kind, "metadata": {"name": "a"}, **holding("old")}
+
+    assert_same_result(project, kyverno_policy(rule), [original])
+
+
+def assert_same_result(project, policy, objects):
+    project.write({"policy.yaml": policy, "objects.yaml": objects})
 
     command = ["kyverno", "apply", "policy.yaml", "--resource", "objects.yaml", "--output", "theirs"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     patched = [item for text in project.tree("theirs").values() for item in yaml.safe_load_all(text) if item]
-    theirs = comparable(OBJECTS) | comparable(patched)
+    theirs = comparable(objects) | comparable(patched)
 
     assert comparable(project.json("mutate objects.yaml --policy policy.yaml --no-check")["items"]) == theirs
