@@ -3,7 +3,7 @@
 The pod has not been checked yet, so it is read as a `ConfigField`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.kube.affinity import HARD_SPREAD, PREFERRED, REQUIRED
@@ -16,6 +16,8 @@ from templater.yamlio.shape import ConfigField
 
 _SPREADS = "topologySpreadConstraints"
 _TERMS = "nodeSelectorTerms"
+
+_Join = Callable[[ConfigField, ConfigField], Node]
 
 
 class Spread(NamedTuple):
@@ -69,19 +71,18 @@ def _spread_identity(constraint: ConfigField) -> tuple[str, str]:
 
 def both_affinities(first: ConfigField, second: ConfigField) -> Node:
     """Two values of a pod's `affinity` as one, in which the rules of both hold. The terms of `first` come first."""
-    shared = [section for section, rules in first.entries() if rules and second[section]]
-    only_second = {section: rules.node for section, rules in second.entries() if rules or not first[section]}
-    joined = {section: _both_sections(section, first[section], second[section]) for section in shared}
-    return first.map() | only_second | joined
+    return _joined(first, second, {section: _both_sections for section in first.map() if second[section]})
 
 
-def _both_sections(section: str, first: ConfigField, second: ConfigField) -> Node:
-    both_required = _both_node_selectors if section == "nodeAffinity" else _nodes
-    joined = {
-        REQUIRED: both_required(first[REQUIRED], second[REQUIRED]),
-        PREFERRED: _nodes(first[PREFERRED], second[PREFERRED]),
-    }
-    return second.map() | {name: rules for name, rules in joined.items() if rules}
+def _joined(first: ConfigField, second: ConfigField, joins: Mapping[str, _Join]) -> Node:
+    """The entries of two maps, and last those that `joins` makes of both sides."""
+    kept = {key: value for key, value in (first.map() | second.map()).items() if key not in joins}
+    return kept | {key: join(first[key], second[key]) for key, join in joins.items() if first[key] or second[key]}
+
+
+def _both_sections(first: ConfigField, second: ConfigField) -> Node:
+    is_about_nodes = first.path[-1] == "nodeAffinity"
+    return _joined(first, second, {REQUIRED: _both_node_selectors if is_about_nodes else _nodes, PREFERRED: _nodes})
 
 
 def _both_node_selectors(first: ConfigField, second: ConfigField) -> Node:
@@ -89,12 +90,8 @@ def _both_node_selectors(first: ConfigField, second: ConfigField) -> Node:
     ours, theirs = first[_TERMS].items(), second[_TERMS].items()
     if not (ours and theirs):
         return second.node or first.node
-    return second.map() | {_TERMS: [_both_terms(one, other) for one in ours for other in theirs]}
-
-
-def _both_terms(first: ConfigField, second: ConfigField) -> Node:
-    joined = {name: _nodes(first[name], second[name]) for name in ("matchExpressions", "matchFields")}
-    return second.map() | {name: requirements for name, requirements in joined.items() if requirements}
+    joins = {"matchFields": _nodes, "matchExpressions": _nodes}
+    return second.map() | {_TERMS: [_joined(one, other, joins) for one in ours for other in theirs]}
 
 
 def with_spread(pod: ConfigField, spread: Spread, selector: Node) -> ConfigField:

@@ -10,7 +10,7 @@ from typing import Any, cast
 from jinja2.runtime import Context, Macro
 from jinja2.utils import missing
 
-from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
+from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
 from templater.engine.compiler.template import ENVIRONMENT, Role, Template
 from templater.engine.failures import explain
 from templater.engine.runtime.access import Module
@@ -111,6 +111,17 @@ def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartF
     return next(((owner, name) for owner, name in candidates if owner.has(name)), candidates[0])
 
 
+def _both_affinities(first: Node, second: Node) -> Node:
+    """For the `placement` macros: two values of a pod's `affinity` as one. Absent if both are."""
+    if not (first and second):
+        return first or second or None
+    from templater.edits.placement import both_affinities
+    from templater.yamlio.shape import ConfigField
+
+    fields = (ConfigField(node, Origin(LIBRARY_PREFIX), ("affinity",)) for node in (first, second))
+    return both_affinities(*fields)
+
+
 class _Context(Context):
     """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
 
@@ -125,6 +136,8 @@ class _Context(Context):
             return self.parent[key]
         if key == "file":
             return lambda path: self._renderer.file(self._owner, path)
+        if key == "both_affinities" and self._owner is library_files():
+            return _both_affinities
         if key == "files":
             return self._renderer.files
         if key == "text":

@@ -87,5 +87,7 @@ class Source(ABC):
     def editor_schema(self) -> Any:
         """A JSON Schema of the values: the source's own, else one derived from its defaults."""
         from templater.values.editor_schema import derive_schema
+        from templater.values.own_key_schema import with_own_key
 
-        return self.schema.as_data() if self.schema else derive_schema(self.defaults.tree, self.defaults_text)
+        schema = self.schema.as_data() if self.schema else derive_schema(self.defaults.tree, self.defaults_text)
+        return with_own_key(schema)

@@ -24,7 +24,9 @@ def container(rng, name):
         "image": f"{name}:{rng.randint(1, 9)}",
         "args": some(rng, least=1),
         "env": [{"name": key, "value": rng.choice("xyz")} for key in some(rng, least=1)],
-        "ports": [{"containerPort": port, "protocol": rng.choice(["TCP", "UDP"])} for port in some(rng, range(1, 6), 1)],
+        "ports": [
+            {"containerPort": port, "protocol": rng.choice(["TCP", "UDP"])} for port in some(rng, range(1, 6), 1)
+        ],
     }
 
 
@@ -105,7 +107,9 @@ def manifest(api_version, kind, **fields):
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": "a"}, **fields}
 
 
-DNS = manifest("v1", "Service", spec={"ports": [{"port": 53, "protocol": "TCP"}, {"port": 9}, {"port": 53, "name": "u"}]})
+DNS = manifest(
+    "v1", "Service", spec={"ports": [{"port": 53, "protocol": "TCP"}, {"port": 9}, {"port": 53, "name": "u"}]}
+)
 BUDGET = manifest("policy/v1", "PodDisruptionBudget", spec={"selector": {"matchLabels": {"a": "1"}}})
 ACCOUNT = manifest("v1", "ServiceAccount", secrets=[{"name": "a"}], imagePullSecrets=[{"name": "a"}])
 WIDGET = manifest("example.com/v1", "Widget", spec={"env": [{"name": "a"}], "map": {"a": 1, "b": 2}})

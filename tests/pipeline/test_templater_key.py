@@ -1,5 +1,9 @@
 """Patches and ignores in the `templater` key, and how its keys are judged."""
 
+import json
+import re
+
+import jsonschema_rs
 import pytest
 
 import templater
@@ -192,3 +196,21 @@ def test_a_key_of_one_releases_layer_is_judged_in_a_partial_run(fleet):
     fleet.write({"web.yaml": patches({"Service/far": None})})
 
     assert "web.yaml:4" in fleet.run("build -r web", 1).stderr
+
+
+def test_the_editor_schema_knows_the_key_even_where_the_charts_is_closed(project):
+    project.chart("a: 1", **{"values.schema.json": {"additionalProperties": False}})
+
+    validator = jsonschema_rs.validator_for(json.loads(project.run("values chart --schema").stdout))
+
+    assert validator.is_valid({"templater": {"patches": {"Pod/a": None}, "ignore": {"*": ["values/unused"]}}})
+    assert not validator.is_valid({"templater": {"pathces": {}}})
+
+
+def test_a_release_without_the_key_loads_none_of_its_code(project):
+    project.write({"v.yaml": IMAGE})
+
+    loaded = project.run("render r builtin:app -f v.yaml", env={"PYTHONVERBOSE": "1"}).stderr
+
+    assert "templater.pipeline.release" in loaded
+    assert not re.search(r"templater\.(edits|kube\.merging|pipeline\.(release_edits|object_keys))", loaded)
