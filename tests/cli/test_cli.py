@@ -9,7 +9,7 @@ from tests.support import ROOT, TEMPLATER
 
 LAYERS = """
     wording origins findings errors limits files regex programs workers cache wildcards
-    yamlio version_ranges values engine kube edits sources policy plan checks
+    yamlio version_ranges values kube edits engine sources policy plan checks
     pipeline api testing diff fleet cli
 """.split()
 
