@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from templater.checks.helm_values import HelmKeys, slips
 from templater.findings import NO_OBJECT, Finding, found
 from templater.kube.manifest import Manifest
 from templater.origins import Origin, Path, dotted
@@ -19,11 +20,13 @@ class _Known(NamedTuple):
 
     declared: list[Node]
     reads: list[Reads]
+    helms: HelmKeys
 
     def child(self, key: str) -> "_Known":
         return _Known(
             [node[key] for node in self.declared if isinstance(node, dict) and key in node],
             [node[key] for node in self.reads if key in node],
+            self.helms.child(key),
         )
 
     def names(self) -> list[str]:
@@ -41,11 +44,24 @@ class _Known(NamedTuple):
 def unknown_keys(layer: Layer, sources: Sequence[Source]) -> list[Finding]:
     """The keys of a layer that none of the sources declares or reads."""
     in_schemas = [source.schema.declared for source in sources if source.schema]
+    ours = [source for source in sources if source.mentions is None]
+    helms = HelmKeys(
+        declared=[source.defaults.tree for source in sources if source.mentions is not None],
+        texts=[source.mentions for source in sources if source.mentions is not None],
+    )
+    if helms.texts and not ours:
+        keys = {key: value for key, value in layer.tree.items() if not _is_scratch(layer, key, value, helms)}
+        return list(slips(keys, (), helms, layer.at))
     root = _Known(
-        declared=[source.defaults.tree for source in sources],
-        reads=[*(source.reads for source in sources), *in_schemas],
+        declared=[source.defaults.tree for source in ours],
+        reads=[*(source.reads for source in ours), *in_schemas],
+        helms=helms,
     )
     return list(_unknown(layer, layer.for_source.tree, (), root, None))
+
+
+def _is_scratch(layer: Layer, key: str, value: Node, helms: HelmKeys) -> bool:
+    return not helms.child(key).declared and _only_holds_anchors(layer, key, value)
 
 
 def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, above: _Known | None) -> Iterator[Finding]:
@@ -57,7 +73,10 @@ def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, abo
         if child.declared or child.reads:
             if isinstance(value, dict) and not child.is_leaf():
                 yield from _unknown(layer, value, (*path, key), child, known)
-        elif not _only_holds_anchors(layer, key, value):
+        elif child.helms.declared:
+            if isinstance(value, dict):
+                yield from slips(value, (*path, key), child.helms, layer.at)
+        elif not (_only_holds_anchors(layer, key, value) or known.helms.mention(key)):
             verdicts = verdicts or _Verdicts(path, known, above)
             yield verdicts.on(key, origin(key) or layer.at)
 
@@ -71,6 +90,7 @@ class _Verdicts:
         self._path = path
         self._known = known
         self._siblings = known.names()
+        self._helms_siblings = known.helms.names()
         self._comparisons = 0
         one_level_down = {
             key: (*path, sibling, key) for sibling in reversed(self._siblings) for key in known.child(sibling).names()
@@ -81,8 +101,8 @@ class _Verdicts:
     def on(self, key: str, at: Origin) -> Finding:
         field = dotted((*self._path, key))
         # Past this point a layer is for some other chart, and comparing all keys with all would take minutes.
-        self._comparisons += len(self._siblings)
-        siblings = self._siblings if self._comparisons < self._MOST_COMPARISONS else []
+        self._comparisons += len(self._siblings) + len(self._helms_siblings)
+        siblings = [*self._siblings, *self._helms_siblings] if self._comparisons < self._MOST_COMPARISONS else []
         if hint := self._typo_hint(key, siblings):
             return found("values/typo", _UNREAD, at=at, hint=hint, field=field)
         hint = "remove it, or declare it in the chart's values.yaml"

@@ -187,8 +187,6 @@ def values(
         raise click.UsageError("with -e or -r, the chart's version and repo come from fleet.yaml")
     else:
         release = _fleet_release(*_select(fleet_file, environments, releases, _layers(paths, flags)))
-    if not release.source.repeatable:
-        say("note: Helm gets these layers, and adds its chart's defaults, which are not shown")
     if schema:
         emit(dump_json(release.source.editor_schema()))
         return

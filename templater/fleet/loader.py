@@ -37,7 +37,7 @@ class Loader:
 
     def settings(self, environment: Environment) -> Settings:
         return Settings(
-            cluster=Capabilities(environment.kube, environment.api_versions),
+            cluster=Capabilities(environment.kube, environment.api_versions).with_crds(self._crds),
             crds=self._crds,
             policies=read_policies(environment.policies),
             nodes=environment.nodes,

@@ -16,9 +16,11 @@ FOLDER = os.path.join(os.path.dirname(__file__), "openapi")
 
 class KubeVersion(NamedTuple):
     wanted: str
-    """As templates and Helm see it."""
+    """As our templates see it."""
     bundled: str
     """The version whose schemas are used."""
+    suffix: str = ""
+    """A vendor's, such as `-eks-1`. Helm's charts look for it."""
 
     @property
     def note(self) -> str | None:
@@ -41,11 +43,11 @@ def kube_version(wanted: str | None, at: Origin | None = None) -> KubeVersion:
     if wanted is None:
         return KubeVersion(versions[-1], versions[-1])
     hint = f"schemas are bundled for {versions[0]} to {versions[-1]}"
-    if not (match := re.fullmatch(r"v?(([0-9]{1,4}\.[0-9]{1,4})(?:\.[0-9]{1,4})?)(?:[-+].*)?", wanted)):
+    if not (match := re.fullmatch(r"v?(([0-9]{1,4}\.[0-9]{1,4})(?:\.[0-9]{1,4})?)([-+].*)?", wanted)):
         raise TemplaterError(f"{wanted} is not a Kubernetes version", at, hint)
     if _numbers(match[2]) < _numbers(versions[0]):
         raise TemplaterError(f"Kubernetes {wanted} is too old", at, hint)
-    return KubeVersion(match[1], match[2] if match[2] in versions else versions[-1])
+    return KubeVersion(match[1], match[2] if match[2] in versions else versions[-1], match[3] or "")
 
 
 class Bundle(NamedTuple):
@@ -58,6 +60,13 @@ class Bundle(NamedTuple):
 def bundle(version: str) -> Bundle:
     with open(os.path.join(FOLDER, f"{version}.json"), "rb") as stream:
         return Bundle(**json.load(stream))
+
+
+@cache
+def served_kinds(version: str) -> list[str]:
+    """Each `apps/v1/Deployment` that a server lists by default: no alpha, no beta and no subresource."""
+    unlisted = re.compile(r"v[0-9]+(alpha|beta)|/(Scale|Eviction|TokenRequest)$")
+    return [kind for kind in bundle(version).kinds if not unlisted.search(kind)]
 
 
 @cache

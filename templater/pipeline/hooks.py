@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from templater.findings import Finding, found
 from templater.kube.manifest import Manifest
 from templater.sources.source import HookHandling
+from templater.yamlio.nodes import dig, replaced
 
 _ANNOTATION = "helm.sh/hook"
 # `kubectl apply` would run these at once, such as a Job that is meant to clean up after an uninstall.
 _UNTIMELY = {"test", "test-success", "test-failure", "pre-delete", "post-delete", "pre-rollback", "post-rollback"}
+_ON_UPGRADE = {"pre-upgrade", "post-upgrade"}
+_FORCE = "kustomize.toolkit.fluxcd.io/force"
+_TTL = ("spec", "ttlSecondsAfterFinished")
 
 
 def with_hooks_settled(
@@ -18,9 +22,15 @@ def with_hooks_settled(
     if handling == "keep":
         return manifests, []
     if handling == "refuse":
-        return manifests, [_refusal(manifest) for manifest in manifests if _is_untimely(manifest)]
-    kept = [manifest for manifest in manifests if not _is_untimely(manifest)]
-    return kept, [_kept_as_ordinary(manifest) for manifest in kept if _events(manifest)]
+        return list(map(_replaceable, manifests)), [_refusal(hook) for hook in manifests if _is_untimely(hook)]
+    upgrades = {hook.identity for hook in manifests if hook.name and _events(hook) & _ON_UPGRADE}
+    kept = [
+        manifest
+        for manifest in manifests
+        if not (_is_untimely(manifest) or (_is_for_install_alone(manifest) and manifest.identity in upgrades))
+    ]
+    findings = [_runs_again(hook) for hook in kept if _runs(hook) and _is_for_install_alone(hook)]
+    return list(map(_replaceable, kept)), findings
 
 
 def _events(manifest: Manifest) -> set[str]:
@@ -32,13 +42,33 @@ def _is_untimely(manifest: Manifest) -> bool:
     return bool(events) and events <= _UNTIMELY
 
 
+def _is_for_install_alone(manifest: Manifest) -> bool:
+    events = _events(manifest)
+    return bool(events) and not events & _ON_UPGRADE
+
+
+def _runs(manifest: Manifest) -> bool:
+    return (manifest.group, manifest.kind) in (("batch", "Job"), ("", "Pod"))
+
+
+def _replaceable(manifest: Manifest) -> Manifest:
+    """A Job or Pod cannot be updated, so a hook that changes must be replaced."""
+    if not (_runs(manifest) and _events(manifest)) or _is_untimely(manifest):
+        return manifest
+    tree = replaced(manifest.tree, ("metadata", "annotations", _FORCE), "enabled")
+    # Flux would make a Job that has deleted itself again, at every interval.
+    if dig(tree, _TTL) is not None:
+        tree = replaced(tree, _TTL, None)
+    return Manifest(tree, manifest.at)
+
+
 def _refusal(hook: Manifest) -> Finding:
     message = f"nothing holds this {', '.join(sorted(_events(hook)))} hook back, so it would run on every apply"
     hint = "remove the object from the chart, and run it by hand when it is needed"
     return hook.finding("apply/hook", ("metadata", "annotations", _ANNOTATION), message, hint)
 
 
-def _kept_as_ordinary(hook: Manifest) -> Finding:
-    message = f"this {', '.join(sorted(_events(hook)))} hook is kept as an ordinary object"
-    hint = "Argo CD runs it as a hook; kubectl and Flux apply it with the rest"
+def _runs_again(hook: Manifest) -> Finding:
+    message = "Helm would run this hook on install alone, but here it runs again whenever it changes"
+    hint = "if it is safe to repeat, ignore this rule for it; if not, drop it with a patch after the first apply"
     return found("fleet/helm-hook", message, at=hook.at, hint=hint, subject=hook.subject)

@@ -12,7 +12,9 @@ from typing import NamedTuple
 from templater import __version__, files, limits
 from templater.cache import NO_CACHE, Cache, digest
 from templater.errors import TemplaterError
-from templater.origins import Origin
+from templater.origins import TEMPLATE, Origin
+from templater.yamlio.nodes import Node, dig
+from templater.yamlio.reader import read
 
 _SUBCHART = re.compile(r"charts/([^/_.][^/]*)/(.+)")
 _PACKED_SUBCHART = re.compile(r"charts/[^/_.][^/]*\.tgz")
@@ -76,6 +78,16 @@ class Contents(ABC):
             elif _PACKED_SUBCHART.fullmatch(path):
                 found.append(Archive(data, self.shown_file(path), self._cache, self._depth + 1))
         return found + [_Subfolder(self, f"charts/{name}", held) for name, held in folders.items()]
+
+    def subfolder(self, path: str) -> "Contents":
+        """A chart that lies in a folder of this one."""
+        below = {name[len(path) + 1 :]: data for name, data in self.files.items() if name.startswith(f"{path}/")}
+        return _Subfolder(self, path, below)
+
+    def metadata(self, key: str) -> Node:
+        """A key of Chart.yaml, or None."""
+        documents = read(self.text("Chart.yaml"), self.shown_file("Chart.yaml"), TEMPLATE, repeats=True)
+        return dig(documents[0].root, [key]) if documents else None
 
     def family(self) -> "Iterator[Contents]":
         """This chart, and its subcharts at every depth."""

@@ -39,7 +39,8 @@ class ChartOpener:
         else:
             from templater.sources.jinja_chart import JinjaChart
 
-            source = JinjaChart(reference.chart, at)
+            is_packed = reference.remote or os.path.isfile(reference.chart)
+            source = JinjaChart(reference.chart, at, self._contents_of(reference, at) if is_packed else None)
         if reference.version and not reference.remote:
             _refuse_other_version(self._contents_of(reference, at), reference.version, at)
         return source
@@ -51,11 +52,9 @@ class ChartOpener:
         if not reference.remote and (reference.chart.startswith(BUILTIN_PREFIX) or _has_jinja(reference.chart)):
             return False
         contents = self._contents_of(reference, at)
-        if contents.traits.has_jinja:
+        if contents.traits.has_jinja or (isinstance(contents, Folder) and _depends_on_ours(contents)):
             return False
-        if isinstance(contents, Folder) and _depends_on_ours(contents):
-            return False
-        return contents.traits.has_templates or any(map(_is_for_helm_to_fetch, _repositories(contents)))
+        return contents.traits.has_templates or bool(contents.subcharts or _repositories(contents))
 
     def pull_all(self, references: Mapping[ChartReference, Origin], jobs: int | None) -> None:
         """Pulls the remote charts side by side. A failure is raised when its chart is opened."""
@@ -117,18 +116,9 @@ def _has_jinja(folder: str) -> bool:
     return os.path.isdir(templates) and any(path.endswith(".j2") for path in files.walk(templates))
 
 
-def _chart_file(contents: Contents) -> Node:
-    documents = read(contents.text("Chart.yaml"), contents.shown_file("Chart.yaml"), TEMPLATE, repeats=True)
-    return documents[0].root if documents else None
-
-
 def _repositories(contents: Contents) -> list[str]:
-    dependencies = dig(_chart_file(contents), ["dependencies"])
+    dependencies = contents.metadata("dependencies")
     return [str(dig(entry, ["repository"])) for entry in dependencies] if isinstance(dependencies, list) else []
-
-
-def _is_for_helm_to_fetch(repository: str) -> bool:
-    return not repository.startswith(BUILTIN_PREFIX)
 
 
 def _depends_on_ours(chart: Folder) -> bool:
@@ -142,7 +132,7 @@ def _depends_on_ours(chart: Folder) -> bool:
 
 
 def _refuse_other_version(contents: Contents, wanted: str, at: Origin | None) -> None:
-    stated = dig(_chart_file(contents), ["version"])
+    stated = contents.metadata("version")
     actual = "none" if stated is None else spell(stated)
     if actual.removeprefix("v") != wanted.removeprefix("v"):
         message = f"version {wanted} is asked for, but this chart's version is {actual}"

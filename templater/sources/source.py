@@ -1,12 +1,13 @@
 """What every source of objects offers. Nothing after rendering asks which kind of source it was."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import KubeVersion
+from templater.kube.schemas import KubeVersion, served_kinds
+from templater.kube.crds import Crds
 from templater.origins import DEFAULT, Origin
 from templater.values.layers import Layer
 from templater.values.reads import Reads
@@ -33,6 +34,20 @@ class Capabilities(NamedTuple):
 
     kube: KubeVersion
     api_versions: Sequence[str] = ()
+    """Those beyond Kubernetes' own."""
+
+    def with_crds(self, crds: Crds) -> "Capabilities":
+        """The same cluster, with these CRDs installed."""
+        kinds = [f"{group}/{version}/{kind}" for (group, kind), crd in crds.items() for version in crd.served]
+        return self._replace(api_versions=[*self.api_versions, *_with_versions(kinds)])
+
+    def served(self) -> list[str]:
+        """Every `GROUP/VERSION` and `GROUP/VERSION/Kind`, in order."""
+        return sorted({*_with_versions(served_kinds(self.kube.bundled)), *self.api_versions})
+
+
+def _with_versions(kinds: Sequence[str]) -> list[str]:
+    return [*dict.fromkeys(kind.rpartition("/")[0] for kind in kinds), *kinds]
 
 
 class Values(NamedTuple):
@@ -62,6 +77,11 @@ class Source(ABC):
     def reads(self) -> Reads:
         """The keys of the values that rendering may look at."""
         return Reads()
+
+    @property
+    def mentions(self) -> Container[str] | None:
+        """For a source whose reads cannot be followed, the names that occur in its text."""
+        return None
 
     @cached_property
     def digest(self) -> str:

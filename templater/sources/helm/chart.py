@@ -1,35 +1,37 @@
 """A chart of Go templates: the real `helm template`, on our layers."""
 
-import os
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
+import json
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from templater import files, limits
+from templater import files
 from templater.cache import digest
 from templater.errors import TemplaterError
-from templater.kube.manifest import Manifest, manifests_of
-from templater.origins import TEMPLATE, Origin
+from templater.kube.manifest import Manifest
+from templater.origins import Origin
 from templater.sources.contents import Archive, Folder
 from templater.sources.helm.program import helm_version, run_helm
 from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
-from templater.values.layers import user_values
+from templater.values.layers import Layer, user_values
 from templater.values.reads import Reads, everything
-from templater.yamlio.convert import Copier, plain
-from templater.yamlio.nodes import Node
-from templater.yamlio.reader import parse
-from templater.yamlio.writer import dump
+
+if TYPE_CHECKING:
+    from templater.sources.helm.text import ChartText
 
 
 class HelmChart(Source):
-    """Opening one reads nothing, so that a release that is found in the cache costs little."""
+    """Opening one reads nothing and imports little, so that a release that is found in the cache is cheap."""
 
     hooks = "leave-out"
+    expands_helm_templates = True
     repeatable = False
 
     def __init__(self, contents: Folder | Archive, named_at: Origin | None) -> None:
         self._contents = contents
         self._named_at = named_at
+        self._last_rendered = 0.0
 
     def _digest(self) -> str:
         return digest([self._contents.digest, self._contents.shown, helm_version(self._named_at)])
@@ -38,65 +40,68 @@ class HelmChart(Source):
     def has_crds(self) -> bool:
         return self._contents.traits.has_crds
 
+    @cached_property
+    def defaults(self) -> Layer:  # type: ignore[override]
+        from templater.sources.helm.defaults import defaults_of
+
+        return defaults_of(self._contents)
+
+    @cached_property
+    def defaults_text(self) -> str:  # type: ignore[override]
+        return self._contents.text("values.yaml")
+
     @property
     def reads(self) -> Reads:
         return everything()
 
+    @cached_property
+    def mentions(self) -> "ChartText":
+        from templater.sources.helm.text import ChartText
+
+        return ChartText(self._contents)
+
+    def editor_schema(self) -> Any:
+        from templater.values.schema import SCHEMA_FILE, ValuesSchema
+
+        if SCHEMA_FILE not in self._contents.files:
+            return super().editor_schema()
+        return ValuesSchema(self._contents.text, self._contents.shown_file).as_data()
+
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
-        given = plain(user_values(values.layers))
-        flags = [f"--namespace={release.namespace or 'default'}", f"--kube-version={cluster.kube.wanted}"]
-        flags += [f"--api-versions={version}" for version in cluster.api_versions]
-        # The values go through stdin, as a command line is visible to every user of the machine.
-        command = ["template", "--include-crds", "--values=-", *flags, "--", release.name]
+        return self._render(values, release, cluster, variables={})
+
+    def render_again(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+        from templater.sources.helm.clock import another_time
+        from templater.sources.helm.text import calls_now
+
+        if not (self.mentions.calls_now or calls_now(json.dumps(user_values(values.layers)).encode())):
+            return self.render(values, release, cluster)
+        with another_time(after=self._last_rendered) as variables:
+            return self._render(values, release, cluster, variables)
+
+    def _render(
+        self, values: Values, release: ReleaseInfo, cluster: Capabilities, variables: Mapping[str, str]
+    ) -> list[Manifest]:
+        from templater.sources.helm.errors import explained
+        from templater.sources.helm.output import objects_in
+        from templater.sources.helm.values import for_helm
+
+        given = for_helm(values.layers, self.defaults)
+        flags = [
+            "--include-crds",
+            f"--namespace={release.namespace or 'default'}",
+            f"--kube-version={cluster.kube.wanted}{cluster.kube.suffix}",
+            *(f"--api-versions={version}" for version in cluster.served()),
+            # Through stdin, as a command line is visible to every user of the machine.
+            "--values=-",
+            *(f"--set={pair}" for pair in given.integers),
+        ]
         try:
             with self._contents.on_disk() as path:
-                output = run_helm([*command, path], self._named_at, "the message is Helm's", stdin=dump(given).encode())
+                arguments = ["template", *flags, "--", release.name, path]
+                hint = "the message is Helm's, with … for each of your values"
+                output = run_helm(arguments, self._named_at, hint, stdin=given.document, variables=variables)
         except TemplaterError as error:
-            raise TemplaterError(_masked(error.message, given), error.at, error.hint) from None
-        return _objects(files.decode(output, self._contents.shown), self._contents.shown)
-
-
-def _strings(node: Node, key: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(node, dict | list):
-        for name, item in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _strings(item, f"{key}.{name}")
-    elif isinstance(node, str) and node.strip():
-        yield key, " ".join(node.split())
-
-
-def _masked(message: str, values: Node) -> str:
-    """Helm quotes the values that it refuses, and any of them may be a password."""
-    strings = sorted(_strings(values), key=lambda entry: -len(entry[1]))
-    outlines = {_outline(value) for _, value in strings} - {""}
-
-    def mask(quoted: re.Match[str]) -> str:
-        unescaped = re.sub(r"\\(?:x\w{2}|u\w{4}|U\w{8}|.)", "", quoted[2])
-        return (
-            "…"
-            if _outline(unescaped) in outlines and not quoted.string.endswith(" at ", 0, quoted.start())
-            else quoted[0]
-        )
-
-    message = re.sub(r"""(?<!\w)(['"])((?:\\.|(?!\1).)*)\1""", mask, message)
-    for key, value in strings:
-        if value in message and re.search("(?i)pass|secret|token|key|cred|auth", key):
-            message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message)
-    return message[:2000]
-
-
-def _outline(text: str) -> str:
-    """What is left of a text however Helm escapes it."""
-    return re.sub("[^0-9A-Za-z]", "", text)
-
-
-def _objects(output: str, chart: str) -> list[Manifest]:
-    """Helm's output, with each value blamed on the template that its `# Source:` line names."""
-    starts, origins = [0], [Origin(chart, None, TEMPLATE)]
-    for number, line in enumerate(output.split("\n")):
-        if line.startswith("# Source: "):
-            path = line.removeprefix("# Source: ").strip()
-            shown = os.path.join(chart, path.partition("/")[2])
-            starts.append(number)
-            origins.append(Origin(shown, None, TEMPLATE))
-    documents = parse(output, lambda line: origins[bisect_right(starts, line) - 1], repeats=True)
-    return list(manifests_of(documents, Copier(limits.OUTPUT_BYTES)))
+            raise explained(error, self._contents, self.mentions, user_values(values.layers)) from None
+        self._last_rendered = time.time()
+        return objects_in(files.decode(output, self._contents.shown), self._contents.shown)
