@@ -45,9 +45,10 @@ def render(
     objects too, and its `findings` then point at the values or template line, which `templater.check` cannot.
     Each lesser finding is a TemplaterWarning, given through Python's `warnings`.
     """
+    given_crds = read_crds(_paths(crds))
     settings = Settings(
-        cluster=Capabilities(schemas.kube_version(kube_version)),
-        crds=read_crds(_paths(crds)),
+        cluster=Capabilities(schemas.kube_version(kube_version)).with_crds(given_crds),
+        crds=given_crds,
         policies=read_policies(_paths(policies)),
         check_objects=check,
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from templater.cli import options
-from templater.cli.console import colours, emit, emit_objects, emit_outcome, say, stop_on_failures
+from templater.cli.console import colours, emit, emit_objects, emit_outcome, stop_on_failures
 from templater.cli.options import Words
 from templater.errors import TemplaterError
 from templater.origins import Origin

@@ -135,9 +135,10 @@ def settings(
     kube = schemas.kube_version(kube_version, Origin("--kube-version"))
     if kube.note:
         say(f"note: {kube.note}")
+    given_crds = read_crds(crds)
     return Settings(
-        cluster=Capabilities(kube),
-        crds=read_crds(crds),
+        cluster=Capabilities(kube).with_crds(given_crds),
+        crds=given_crds,
         policies=read_policies(policies),
         nodes=nodes,
         check_values=check,

@@ -39,6 +39,10 @@ class ChartFiles:
         """Whether there is a file at this path."""
         return os.path.isfile(os.path.join(self.folder, path))
 
+    def has_folder(self, path: str) -> bool:
+        """Whether there is a folder at this path."""
+        return os.path.isdir(os.path.join(self.folder, path))
+
     def listing(self, subfolder: str) -> list[str]:
         """The files below a subfolder, as paths from the chart."""
         top = os.path.join(self._real, subfolder)

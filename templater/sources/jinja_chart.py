@@ -14,7 +14,8 @@ from templater.errors import TemplaterError
 from templater.kube.kinds import install_order
 from templater.kube.manifest import EXTENSIONS, Manifest, manifests_of
 from templater.origins import BUILTIN_PREFIX, DEFAULT, TEMPLATE, Origin
-from templater.sources.contents import Folder
+from templater.sources.contents import Contents, Folder
+from templater.sources.packed import PackedFiles, packed_dependency
 from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 from templater.values.layers import parse_layer
 from templater.values.reads import Reads
@@ -33,12 +34,14 @@ _parse_defaults = lru_cache(maxsize=256)(parse_layer)
 
 
 class JinjaChart(Source):
-    """A chart of Jinja templates."""
+    """A chart of Jinja templates, in the folder that `reference` names, or else `packed` in an archive."""
 
     hooks = "refuse"
 
-    def __init__(self, reference: str, named_at: Origin | None = None) -> None:
-        self._files, self._metadata = _open(_folder(reference, named_at), reference, named_at, ())
+    def __init__(self, reference: str, named_at: Origin | None = None, packed: Contents | None = None) -> None:
+        self._packed = packed
+        shown = packed.shown if packed else reference
+        self._files, self._metadata = _open(_folder(shown, named_at), shown, named_at, (), packed)
         if self._metadata.get("type") == "library":
             hint = "name it under `dependencies` in another chart, and import its macros there"
             raise TemplaterError("a library chart cannot be rendered", origin(self._metadata["type"]), hint)
@@ -50,7 +53,7 @@ class JinjaChart(Source):
         self._renderer = Renderer(self._files)
 
     def _digest(self) -> str:
-        return _files_digest(self._files)
+        return digest([self._packed.shown, self._packed.digest]) if self._packed else _files_digest(self._files)
 
     @cached_property
     def _templates(self) -> list[Template]:
@@ -68,7 +71,7 @@ class JinjaChart(Source):
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """The chart's CRDs, then its objects in Helm's install order."""
         _check_kube_version(self._metadata, cluster.kube.wanted)
-        names = {"values": values.merged, "release": _as_seen(release, cluster), "chart": self._metadata}
+        names = {"values": values.merged, "release": _SeenRelease(release, cluster), "chart": self._metadata}
         documents = self._renderer.render(self._templates, names)
         manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
         return self._crds + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
@@ -85,12 +88,29 @@ def _check_kube_version(metadata: Map, wanted: str) -> None:
         raise TemplaterError(message, origin(supported), hint)
 
 
-def _as_seen(release: ReleaseInfo, cluster: Capabilities) -> dict[str, Node]:
-    """A template's `release`."""
-    seen = {"name": release.name, "namespace": release.namespace or "default", "kubeVersion": cluster.kube.wanted}
-    if release.environment is None:
-        return seen
-    return seen | {"environment": release.environment, "vars": release.vars}
+class _SeenRelease(dict[str, Node]):
+    """A template's `release`. Its `apiVersions` take the schemas to list, so they wait until they are asked for."""
+
+    def __init__(self, release: ReleaseInfo, cluster: Capabilities) -> None:
+        super().__init__(name=release.name, namespace=release.namespace or "default", kubeVersion=cluster.kube.wanted)
+        if release.environment is not None:
+            self.update(environment=release.environment, vars=release.vars)
+        self._cluster = cluster
+
+    @cached_property
+    def _api_versions(self) -> list[str]:
+        return self._cluster.served()
+
+    def __missing__(self, key: str) -> Node:
+        if key != "apiVersions":
+            raise KeyError(key)
+        return self._api_versions
+
+    def __contains__(self, key: object) -> bool:
+        return key == "apiVersions" or super().__contains__(key)
+
+    def get(self, key: str, default: Node = None) -> Node:
+        return self[key] if key in self else default  # noqa: SIM401 - this is `get`
 
 
 @lru_cache(maxsize=256)
@@ -111,9 +131,11 @@ def _folder(reference: str, named_at: Origin | None) -> str:
     return os.path.join(BUILTIN, "charts", name)
 
 
-def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[str, ...]) -> tuple[ChartFiles, Map]:
+def _open(
+    folder: str, shown: str, named_at: Origin | None, dependents: tuple[str, ...], packed: Contents | None
+) -> tuple[ChartFiles, Map]:
     dependencies: dict[str, ChartFiles] = {}
-    chart = ChartFiles(folder, shown, dependencies)
+    chart = PackedFiles(packed, dependencies) if packed else ChartFiles(folder, shown, dependencies)
     if not chart.has("Chart.yaml"):
         hint = "a chart is a folder with a Chart.yaml, or builtin:app, builtin:toolkit or builtin:salt"
         if not os.path.exists(folder):
@@ -122,7 +144,7 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
     if (real := os.path.realpath(folder)) in dependents:
         raise TemplaterError(f"{shown} depends on itself", named_at, "move the shared macros to a third chart")
     file = _parse_chart_file(chart.text("Chart.yaml"), chart.shown("Chart.yaml"))
-    if not os.path.isdir(os.path.join(folder, "templates")) and not chart.listing("crds"):
+    if not chart.has_folder("templates") and not chart.listing("crds"):
         hint = "add templates/NAME.yaml.j2, or crds/NAME.yaml"
         raise TemplaterError("the chart has no templates folder", Origin(shown), hint)
     for entry in file["dependencies"].items():
@@ -135,7 +157,9 @@ def _open(folder: str, shown: str, named_at: Origin | None, dependents: tuple[st
             if shown.startswith(BUILTIN_PREFIX)
             else posixpath.normpath(posixpath.join(shown, path))
         )
-        library, metadata = _open(os.path.join(folder, path), library_shown, entry.at, (*dependents, real))
+        inner = packed_dependency(packed, name, path, entry.at) if packed else None
+        library_folder = inner.shown if inner else os.path.join(folder, path)
+        library, metadata = _open(library_folder, library_shown, entry.at, (*dependents, real), inner)
         if metadata.get("type") != "library" or _template_paths(library) or library.listing("crds"):
             raise _not_a_library(name, entry)
         dependencies[entry["alias"].text(name)] = library
@@ -192,7 +216,7 @@ def _template_paths(chart: ChartFiles) -> list[str]:
         if not path.endswith(".yaml.j2"):
             hint = "name a template NAME.yaml.j2 and a file of macros _NAME.j2; other files belong in files/"
             if path.endswith((".yaml", ".yml", ".tpl")):
-                hint += ". A chart of Go templates renders as a `helm:` release in fleet.yaml"
+                hint += ". A chart is either all Jinja or all Go templates"
             raise TemplaterError("this file is neither a template nor macros", Origin(chart.shown(path)), hint)
         paths.append(path)
     return sorted(paths)

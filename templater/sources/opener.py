@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from templater import files
 from templater.cache import NO_CACHE, Cache
 from templater.errors import TemplaterError
-from templater.origins import BUILTIN_PREFIX, TEMPLATE, Origin
+from templater.origins import BUILTIN_PREFIX, Origin
 from templater.sources.contents import Archive, Contents, Folder
 from templater.sources.reference import ChartReference
 from templater.sources.source import Source
-from templater.yamlio.nodes import Node, dig, origin, spell
-from templater.yamlio.reader import read
+from templater.yamlio.nodes import dig, origin, spell
 
 if TYPE_CHECKING:
     from templater.sources.helm.pulling import Puller

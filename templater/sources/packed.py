@@ -27,7 +27,9 @@ class PackedFiles(ChartFiles):
         top = posixpath.normpath(subfolder)
         prefix = "" if top == "." else f"{top}/"
         below = (path for path in self._contents.files if path.startswith(prefix))
-        return sorted((path for path in below if "/." not in f"/{path[len(prefix) :]}"), key=lambda path: path.split("/"))
+        return sorted(
+            (path for path in below if "/." not in f"/{path[len(prefix) :]}"), key=lambda path: path.split("/")
+        )
 
     def text(self, path: str) -> str:
         if not self.has(path):

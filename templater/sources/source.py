@@ -5,9 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from templater.kube.crds import Crds
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import KubeVersion, served_kinds
-from templater.kube.crds import Crds
 from templater.origins import DEFAULT, Origin
 from templater.values.layers import Layer
 from templater.values.reads import Reads

@@ -33,7 +33,7 @@ _HABITS = (
     (r":\s+\{\{-", "remove the `-`: it joins the hole to its key"),
     (r"\.Files\.Glob", 'write `{% for path in files("files/*") %}`'),
     (r"\.Files\.", 'write `{{ file("files/name") }}`'),
-    (r"\.Capabilities\b", 'write `release.kubeVersion | version >= "1.34"`'),
+    (r"\.Capabilities\b", 'write `release.kubeVersion | version >= "1.34"`, or `"v1" in release.apiVersions`'),
 )
 
 

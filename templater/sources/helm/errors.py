@@ -14,7 +14,7 @@ from templater.yamlio.nodes import Node, locate
 _FAILED = "helm template failed: "
 _FILE = r"(?P<file>[\w.-]+/(?:charts/[\w.-]+/)*templates/[\w./-]+)(?::(?P<line>\d+)(?::\d+)?)?"
 _POINTER = r"(?:(?P<chart>[\w.-]+): )?- at '(?P<pointer>[^']*)':(?: additional properties '(?P<extra>[^']*)')?"
-_NEVER_A_VALUE = re.compile(rf"{_FILE}|{_POINTER}|yaml: line \d+:|at <\$?\.Values[\w.]*>")
+_NEVER_A_VALUE = re.compile(rf"{_FILE}|{_POINTER}|gotpl:\d+(?::\d+)?:|yaml: line \d+:|at <\$?\.Values[\w.]*>")
 # These hold nothing but values: the text given to `tpl`, and a number in the schema library's own notation.
 _ALWAYS_A_VALUE = re.compile(
     r'(?<=function execution for )"(?:[^"\\]|\\.)*"|(?<=cannot parse template )"(?:[^"\\]|\\.)*"'
@@ -45,7 +45,8 @@ def explained(error: TemplaterError, chart: Contents, text: ChartText, values: N
         return TemplaterError(_FAILED + message, lines[0], f"{error.hint}{others}")
     templates = [_template_line(match, chart) for match in places if match["file"]]
     with_lines = [at for at in templates if at.line]
-    return TemplaterError(_FAILED + message, (with_lines or templates or [error.at])[-1], error.hint)
+    innermost = (with_lines or templates)[-1] if templates else error.at
+    return TemplaterError(_FAILED + message, innermost, error.hint)
 
 
 def _template_line(match: re.Match[str], chart: Contents) -> Origin:

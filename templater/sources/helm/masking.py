@@ -20,15 +20,16 @@ _HELMS_PHRASES = """
 values don't meet the specifications of the schema(s) in the following chart(s) ; does not match pattern ;
 value must be one of ; got string, want integer ; got number, want string ; got string, want boolean ; missing property ;
 got string, want object ; got object, want array ; got null, want string ; additional properties not allowed ;
-is not valid ; execution error at ; parse error at ; error calling include: template ; error calling tpl: error during
-tpl function execution for ; error calling tpl: cannot parse template ; template gotpl executing gotpl at ; function not
-defined ; nil pointer evaluating interface ; can't evaluate field in type interface ; range can't iterate over ;
+is not valid ; execution error at ; parse error at ; error calling include: template ; len of type ;
+error calling tpl: error during tpl function execution for ; error calling tpl: cannot parse template ;
+template gotpl executing gotpl at ; function not defined ; nil pointer evaluating interface ;
+can't evaluate field in type interface ; range can't iterate over ;
 wrong type for value; expected string; got ; expected map[string]interface ; incompatible types for comparison ;
 invalid value; expected ; YAML parse error on ; error converting YAML to JSON: yaml ; did not find expected key ;
 mapping values are not allowed in this context ; could not find expected ; found character that cannot start any token ;
-error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go value of type ; into Go struct field ;
-unknown anchor referenced ; found in Chart.yaml, but missing in charts/ directory ; chart requires kubeVersion which is
-incompatible with Kubernetes ; minimum maximum minLength maxLength float64 int64
+error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go value of type ;
+into Go struct field ; unknown anchor referenced ; found in Chart.yaml, but missing in charts/ directory ;
+chart requires kubeVersion which is incompatible with Kubernetes ; minimum maximum minLength maxLength float64 int64
 """
 
 
@@ -51,7 +52,9 @@ class Masker:
         starts = [0, *(end for _, end in spared)]
         ends = [*(start for start, _ in spared), len(message)]
         kept = [*(message[start:end] for start, end in spared), ""]
-        return "".join(self._mask(message[start:end]) + after for start, end, after in zip(starts, ends, kept, strict=True))
+        return "".join(
+            self._mask(message[start:end]) + after for start, end, after in zip(starts, ends, kept, strict=True)
+        )
 
     def _mask(self, text: str) -> str:
         pieces = re.split(f"({_WORD})", re.sub(_ESCAPE, " ", text))

@@ -84,5 +84,7 @@ def _can_be_set(path: Path) -> bool:
 
 
 def _set_key(path: Path) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else "." + re.sub(r"[\\.,=\[\]{}]", r"\\\g<0>", step) for step in path)
+    steps = (
+        f"[{step}]" if isinstance(step, int) else "." + re.sub(r"[\\.,=\[\]{}]", r"\\\g<0>", step) for step in path
+    )
     return "".join(steps)[1:]
