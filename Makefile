@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 PEERS ?= .peers
+HELM3 := $(abspath $(PEERS))/helm3
 export PATH := $(abspath $(VENV))/bin:$(abspath $(PEERS))/bin:$(PATH)
 
 PEER_PACKAGES := kubernetes-helm=4.2 kyverno-cli=1.17 kubernetes-server=1.34 kubernetes-client=1.34 \
@@ -30,6 +31,7 @@ test-install: $(VENV)/.installed
 # Needs micromamba and Chromium on PATH.
 test-peers: $(VENV)/.installed $(PEERS)/.installed
 	$(VENV)/bin/pytest tests/peers
+	PATH="$(HELM3)/bin:$$PATH" $(VENV)/bin/pytest $(addprefix tests/peers/test_helm_,charts.py releases.py remote.py)
 
 bench: $(VENV)/.installed $(PEERS)/.installed
 	$(VENV)/bin/python -m compileall -q templater
@@ -55,4 +57,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 $(PEERS)/.installed: Makefile
 	@[ ! -d $(PEERS)/conda-meta ] || rm -rf $(PEERS)
 	micromamba create --yes --quiet --prefix $(abspath $(PEERS)) --override-channels --channel conda-forge $(PEER_PACKAGES)
+	micromamba create --yes --quiet --prefix $(HELM3) --override-channels --channel conda-forge kubernetes-helm=3.19
 	touch $@

@@ -254,7 +254,7 @@ def test_library_charts_share_macros(project):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"templates/old.yaml": ""}, "`helm:` release"),
+        ({"templates/old.yaml": ""}, "all Jinja or all Go templates"),
         ({"charts/db/Chart.yaml": CHART}, "subcharts are not supported"),
         ({"Chart.yaml": CHART + "dependencies: [{name: redis, repository: 'oci://a'}]"}, "dependency redis"),
         ({"Chart.yaml": CHART + "type: library"}, "cannot be rendered"),

@@ -51,7 +51,8 @@ def test_hooks_that_would_run_at_the_wrong_time_are_left_out(fleet):
         {"chart/templates/hooks.yaml": "".join(HOOK % (name, name) for name in ("test", "pre-delete", "pre-install"))}
     )
 
-    assert "fleet/helm-hook" in fleet.run("build -e dev").stderr
+    fleet.run("build -e dev --strict")
+
     assert list(fleet.tree()) == ["dev/old/configmap-old.yaml", "dev/old/configmap-pre-install.yaml"]
 
 

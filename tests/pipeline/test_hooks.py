@@ -1,7 +1,7 @@
 import pytest
 
 import templater
-from tests.support import CHART, pod
+from tests.support import CHART, kyverno_policy, merging, pod
 
 
 def chart_with_hook(project, events, **annotations):
@@ -28,3 +28,14 @@ def test_an_upgrade_hook_and_an_ignored_one_are_ordinary_objects(project):
 
     chart_with_hook(project, "post-delete", **{"templater/ignore": "apply/hook"})
     assert len(templater.render("chart")) == 1
+
+
+def test_a_hook_pod_of_ours_is_marked_to_be_replaced_and_a_given_one_is_not(project):
+    chart_with_hook(project, "pre-upgrade")
+    project.write({"policy.yaml": kyverno_policy(merging({"metadata": {"labels": {"a": "b"}}}))})
+
+    [ours] = templater.render("chart")
+    [given] = project.json("mutate hook.yaml --policy policy.yaml")["items"]
+
+    assert ours["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/force"] == "enabled"
+    assert given["metadata"]["annotations"] == {"helm.sh/hook": "pre-upgrade"}

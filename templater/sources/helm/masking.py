@@ -17,19 +17,19 @@ _SHORTEST_PIECE = 4
 _LONGEST_WORD = 64
 # How Helm and Go word their reasons. A value that shares a word with one does not blot it out.
 _HELMS_PHRASES = """
-values don't meet the specifications of the schema(s) in the following chart(s) ; does not match pattern ;
-value must be one of ; got string, want integer ; got number, want string ; got string, want boolean ; missing property ;
-got string, want object ; got object, want array ; got null, want string ; additional properties not allowed ;
-is not valid ; execution error at ; parse error at ; error calling include: template ; len of type ;
-error calling tpl: error during tpl function execution for ; error calling tpl: cannot parse template ;
-template gotpl executing gotpl at ; function not defined ; nil pointer evaluating interface ;
-can't evaluate field in type interface ; range can't iterate over ;
-wrong type for value; expected string; got ; expected map[string]interface ; incompatible types for comparison ;
-invalid value; expected ; YAML parse error on ; error converting YAML to JSON: yaml ; did not find expected key ;
-mapping values are not allowed in this context ; could not find expected ; found character that cannot start any token ;
-error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go value of type ;
-into Go struct field ; unknown anchor referenced ; found in Chart.yaml, but missing in charts/ directory ;
-chart requires kubeVersion which is incompatible with Kubernetes ; minimum maximum minLength maxLength float64 int64
+values don't meet the specifications of the schema(s) in the following chart(s)
+does not match pattern; value must be one of; is not valid; missing property; additional properties not allowed
+got string, want integer; got number, want string; got string, want boolean; got string, want object
+got object, want array; got null, want string; minimum maximum minLength maxLength
+execution error at; parse error at; error calling include: template; error calling len: len of type int
+error calling tpl: error during tpl function execution for; error calling tpl: cannot parse template
+template gotpl executing gotpl at; function not defined; nil pointer evaluating interface
+can't evaluate field in type interface; range can't iterate over; incompatible types for comparison
+wrong type for value; expected string; got float64 int64; invalid value; expected map[string]interface
+YAML parse error on; error converting YAML to JSON: yaml; did not find expected key; could not find expected
+mapping values are not allowed in this context; found character that cannot start any token; unknown anchor referenced
+error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go value of type; into Go struct field
+found in Chart.yaml, but missing in charts/ directory; chart requires kubeVersion which is incompatible with Kubernetes
 """
 
 

@@ -1,0 +1,146 @@
+"""Charts of every kind, as far as they need no Helm."""
+
+import io
+import tarfile
+
+import pytest
+
+import templater
+from templater.sources.opener import ChartOpener
+from templater.sources.reference import ChartReference, chart_reference
+from tests.support import CHART
+
+CONFIG = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: %s}}"
+DIGEST = "sha256:" + "0" * 64
+
+
+def packed(files, kind=tarfile.REGTYPE):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        for name, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
+            member = tarfile.TarInfo(name)
+            member.size, member.type = len(data), kind
+            archive.addfile(member, io.BytesIO(data))
+    return stream.getvalue()
+
+
+def opened(chart, **words):
+    return ChartOpener().open(chart_reference(chart, **words))
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ({"chart": "a/b"}, ChartReference("a/b")),
+        ({"chart": "a/b", "version": "1.0.0"}, ChartReference("a/b", version="1.0.0", remote=True)),
+        ({"chart": "here/b", "version": "1.0.0"}, ChartReference("here/b", version="1.0.0")),
+        ({"chart": "b", "repo": "oci://h/", "version": DIGEST}, ChartReference(f"oci://h/b@{DIGEST}", remote=True)),
+        ({"chart": "oci://h/b:1.0.0"}, ChartReference("oci://h/b:1.0.0", remote=True)),
+    ],
+)
+def test_what_a_name_means(project, words, meant):
+    project.write({"here/b/Chart.yaml": CHART})
+
+    assert chart_reference(**words) == meant
+
+
+@pytest.mark.parametrize("flags", ["oci://h/b", "oci://h/b:latest", "b --repo http://h --version ^1.0"])
+def test_a_remote_chart_needs_an_exact_version(project, flags):
+    assert "exact version" in project.run(f"render {flags}", 2).stderr
+
+
+def test_a_local_chart_must_have_the_version_that_is_asked_for(project):
+    project.chart("a: 1")
+
+    assert templater.render("chart", version="v1.0.0")
+    assert templater.render("./chart", version="1.0.0")
+    assert "version is 1.0.0" in project.run("values chart --version 2.0.0", 2).stderr
+
+
+def test_our_chart_renders_from_an_archive_with_its_library(project):
+    library = {"lib/Chart.yaml": "{name: lib, type: library}", "lib/templates/_m.j2": "{% set word = 'macro' %}"}
+    files = {
+        "web/Chart.yaml": CHART + "dependencies: [{name: lib, repository: 'file://../lib'}]",
+        "web/values.yaml": "a: default",
+        "web/files/b": "file",
+        "web/templates/a.yaml.j2": '{% import "lib/_m.j2" as m %}\n'
+        + CONFIG % "\"{{ values.a }}-{{ file('files/b') }}-{{ m.word }}\"",
+        "web/charts/lib-1.0.0.tgz": packed(library),
+    }
+    project.write({"web.tgz": packed(files)})
+
+    assert templater.render("web.tgz")[0]["data"] == {"a": "default-file-macro"}
+
+
+@pytest.mark.parametrize(
+    ("archive", "words"),
+    [
+        (packed({"web/../../out": "x"}), "not a plain file inside the chart"),
+        (packed({"web/link": ""}, tarfile.SYMTYPE), "not a plain file inside the chart"),
+        (b"text", "not a chart's .tgz"),
+        (packed({"web/Chart.yaml": CHART})[:40], "not a chart's .tgz"),
+        (
+            packed({"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": CONFIG % "\"{{ file('../secret') }}\""}),
+            "not a file of the chart",
+        ),
+    ],
+    ids=["outside", "link", "text", "cut", "reads-outside"],
+)
+def test_a_bad_archive_is_refused(project, archive, words):
+    project.write({"web.tgz": archive, "secret": "hunter"})
+
+    assert words in project.run("render web.tgz", 2).stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "is_helms"),
+    [
+        ({"templates/a.yaml": ""}, True),
+        ({"charts/sub/Chart.yaml": CHART, "charts/sub/templates/a.yaml": ""}, True),
+        ({"templates/a.yaml": "", "templates/deep/_b.j2": ""}, False),
+        ({"crds/a.yaml": ""}, False),
+        ({"charts/sub-1.tgz": packed({"sub/templates/a.yaml.j2": ""})}, False),
+        ({"Chart.yaml": CHART + "dependencies: [{name: app, repository: 'builtin:'}]"}, False),
+    ],
+)
+def test_who_renders_a_chart(project, files, is_helms):
+    project.write({f"c/{name}": content for name, content in ({"Chart.yaml": CHART} | files).items()})
+
+    assert ChartOpener().is_helms(chart_reference("c")) is is_helms
+
+
+def test_the_digest_follows_linked_and_hidden_files(project):
+    project.chart("a: 1")
+    project.write({"shared/a": "1"})
+    (project.folder / "chart/files").symlink_to("../shared")
+    digests = [opened("chart").digest, opened("chart").digest]
+    for change in ({"shared/a": "2"}, {"chart/.env": ""}):
+        project.write(change)
+        digests.append(opened("chart").digest)
+
+    assert digests[0] == digests[1]
+    assert len(set(digests)) == 3
+
+
+def test_a_crd_in_a_packed_subchart_is_noticed(project):
+    project.write({"c/Chart.yaml": CHART, "c/templates/a.yaml": ""})
+    assert not opened("c").has_crds
+
+    project.write({"c/charts/sub-1.tgz": packed({"sub/crds/a.yaml": "kind: CustomResourceDefinition"})})
+    assert opened("c").has_crds
+
+
+def test_without_helm_the_error_says_how_to_get_it(project):
+    project.write({"c/Chart.yaml": CHART, "c/templates/a.yaml": ""})
+
+    assert "helm.sh/docs/intro/install" in project.run("render c", 2, env={"PATH": ""}).stderr
+
+
+def test_our_charts_see_what_the_cluster_serves(project):
+    asked = '["policy/v1", "apps/v1/Deployment", "resource.k8s.io/v1beta1", "example.com/v1"]'
+    served = f'{{{{ {asked} | select("in", release.get("apiVersions")) | list }}}}'
+
+    spec = project.spec(f'a: {served}\nb: {{{{ "v1" in release.apiVersions }}}}')
+
+    assert spec == {"a": ["policy/v1", "apps/v1/Deployment"], "b": True}
