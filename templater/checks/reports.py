@@ -1,8 +1,9 @@
 """Findings as text, as JSON and as GitHub annotations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from templater.errors import TemplaterError
 from templater.findings import Finding
 from templater.origins import Origin
 from templater.wording import counted, listed, visible
@@ -52,20 +53,28 @@ def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
 
 def as_github(findings: Sequence[Finding]) -> str:
     """GitHub shows only ten annotations of a level, so the whole list follows as text."""
-    return "".join(map("{}\n".format, _annotations(findings))) + as_text(findings)
+    return annotations(findings) + as_text(findings)
 
 
-def _annotations(findings: Sequence[Finding]) -> Iterator[str]:
-    for finding in findings:
-        properties = {"file": finding.file, "line": finding.line, "title": finding.rule}
-        named = ",".join(
-            f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-            for name, value in properties.items()
-            if value
-        )
+def annotations(findings: Sequence[Finding], errors: Sequence[TemplaterError] = ()) -> str:
+    """A workflow command for each finding, and for each mistake that stopped the job and each of its findings."""
+    lines = [_annotation("error", error.file, error.line, "templater", error.message, error.hint) for error in errors]
+    for finding in (*findings, *(finding for error in errors for finding in error.findings)):
         subject = " ".join(filter(None, (finding.object, finding.field)))
-        message = "\n".join(filter(None, (f"{subject}: {finding.message}", finding.hint)))
-        yield f"::{finding.severity} {named}::{_escaped(message)}"
+        message = f"{subject}: {finding.message}" if subject else finding.message
+        lines.append(_annotation(finding.severity, finding.file, finding.line, finding.rule, message, finding.hint))
+    return "".join(lines)
+
+
+def _annotation(level: str, file: str | None, line: int | None, title: str, message: str, hint: str | None) -> str:
+    properties = {"file": file, "line": line, "title": title}
+    named = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+        if value
+    )
+    text = f"{message}\n{hint}" if hint else message
+    return f"::{level} {named}::{_escaped(text)}\n"
 
 
 def _escaped(words: str) -> str:

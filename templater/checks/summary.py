@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from templater.checks.api.server import Server, Verdict
+from templater.checks.apply import duplicate_keys
 from templater.checks.placement.selection import (
     PlacedBudget,
     Pods,
@@ -72,6 +73,7 @@ def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores
     return CheckSummary(
         findings=[
             *(finding for verdict in verdicts for finding in verdict.findings),
+            *(finding for verdict in verdicts for finding in _apply_findings(verdict, server)),
             *(finding for placement in placements for finding in placement.findings),
             *idle_ignores(manifests if ignores else ()),
         ],
@@ -85,6 +87,14 @@ def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores
         accepted=[verdict.read for verdict in verdicts if verdict.read and not _is_refused(verdict, ignores)],
         ignores=ignores,
     )
+
+
+def _apply_findings(verdict: Verdict, server: Server) -> list[Finding]:
+    """Less the repeats that the server refuses however the object arrives."""
+    if not verdict.read or not (findings := duplicate_keys(verdict.read, server.version)):
+        return []
+    refused = {str(finding.field).rpartition("[")[0] for finding in verdict.findings if finding.rule == "api/duplicate"}
+    return [finding for finding in findings if str(finding.field).rpartition("[")[0] not in refused]
 
 
 def _is_refused(verdict: Verdict, ignores: Ignores) -> bool:

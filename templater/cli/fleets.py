@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,8 @@ import click
 from templater.cli import options
 from templater.cli.console import NO, colours, emit, say, stop_on_failures
 from templater.cli.options import Words
+from templater.errors import TemplaterError
+from templater.findings import Finding
 from templater.wording import counted, visible
 
 if TYPE_CHECKING:
@@ -53,6 +55,13 @@ def _report(result: "FleetResult", strict: bool) -> None:
         say(f"left out: {', '.join(omitted)}")
 
 
+def _annotate(form: str, findings: Sequence[Finding], errors: Sequence[TemplaterError]) -> None:
+    if form == "github":
+        from templater.checks.reports import annotations
+
+        emit(annotations(findings, errors))
+
+
 def _stop_on_drift(built: "Build", output: str) -> None:
     changes = built.changes
     if not (changes.total or built.was_interrupted):
@@ -78,7 +87,15 @@ def _summary(built: "Build", output: str) -> str:
 @options.jobs
 @options.no_cache
 @click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the tree is not up to date.")
+@click.option(
+    "--accept",
+    "accepted",
+    multiple=True,
+    metavar="PATTERN",
+    help="Let a refused update through, once: ENVIRONMENT/RELEASE/Kind/name, with * as a wildcard.",
+)
 @options.strict
+@options.output_format("text", "github")
 def build(
     fleet_file: str,
     environments: Words,
@@ -86,7 +103,9 @@ def build(
     jobs: int | None,
     no_cache: bool,
     only_check: bool,
+    accepted: Words,
     strict: bool,
+    form: str,
 ) -> None:
     """Render and check every release of the fleet, then write one file an object and remove the stale ones.
 
@@ -95,19 +114,27 @@ def build(
       templater build
       templater build --check --strict
       templater build -e stage=prod -r web
+      templater build --accept prod/db/StatefulSet/db
     """
     from templater.fleet.build import build as build_fleet
 
     start = time.perf_counter()
-    with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=not only_check) as (
-        fleet,
-        selection,
-        run_options,
-    ):
-        built = build_fleet(fleet, selection, run_options, strict=strict, write=not only_check)
+    try:
+        with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=not only_check) as (
+            fleet,
+            selection,
+            run_options,
+        ):
+            built = build_fleet(fleet, selection, run_options, accepted=accepted, strict=strict, write=not only_check)
+    except TemplaterError as error:
+        _annotate(form, (), [error])
+        raise
+    _annotate(form, built.result.findings, [failure.error for failure in built.result.failures])
     _report(built.result, strict)
     if only_check:
         _stop_on_drift(built, fleet.output)
+    if built.removed_releases:
+        say(f"removed: {', '.join(built.removed_releases)}")
     say(f"{_summary(built, fleet.output)} ({time.perf_counter() - start:.1f} s)")
 
 
@@ -151,7 +178,7 @@ def diff(
             selection,
             run_options,
         ):
-            result, changes = diff_fleet(fleet, selection, run_options, base)
+            result, changes, _ = diff_fleet(fleet, selection, run_options, base)
         _report(result, strict=False)
     emit(diff_report.as_markdown(changes) if form == "markdown" else diff_report.as_text(changes, colours(sys.stdout)))
     say(diff_report.summary(changes))

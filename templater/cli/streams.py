@@ -1,6 +1,8 @@
 """The commands that take any manifests: check, mutate and plan."""
 
+import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -8,10 +10,11 @@ import click
 from templater.cli import options
 from templater.cli.console import NO, colours, emit, emit_outcome, say
 from templater.cli.options import Words
-from templater.findings import failed
+from templater.findings import Finding, failed
 from templater.wording import counted
 
 if TYPE_CHECKING:
+    from templater.kube.manifest import Manifest
     from templater.pipeline.environment import Outcome
     from templater.pipeline.settings import Settings
 
@@ -26,24 +29,47 @@ def _run_inputs(inputs: Words, settings: "Settings") -> "Outcome":
     return run_alone(Release(source), settings._replace(check_values=False))
 
 
+def _as_update(previous: Words, manifests: Sequence["Manifest"], settings: "Settings") -> list[Finding]:
+    if not previous:
+        return []
+    from templater.checks.updates.rules import judge_updates
+    from templater.kube.manifest import read_manifests
+
+    return judge_updates(
+        read_manifests(previous, may_be_empty=all(map(os.path.isdir, previous))), manifests, settings.server
+    )
+
+
 @click.command(short_help="Say what the API server would refuse, and find placement mistakes.")
 @options.inputs
 @options.cluster
 @options.nodes(required=False)
+@click.option(
+    "--previous",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE|DIR",
+    help="Judge the input as an update of these objects.",
+)
 @options.strict
 @options.output_format("text", "json", "github")
-def check(inputs: Words, crds: Words, kube_version: str | None, nodes: str | None, strict: bool, form: str) -> None:
+def check(
+    inputs: Words, crds: Words, kube_version: str | None, nodes: str | None, previous: Words, strict: bool, form: str
+) -> None:
     """Check manifests as the API server would, with no cluster, and find the placement mistakes that it accepts.
 
     \b
     Examples:
       templater check rendered/prod --nodes clusters/prod.yaml
       helm template web ./chart | templater check -
+      templater check new.yaml --previous old.yaml
     """
     from templater.checks import reports
     from templater.yamlio.writer import dump_json
 
-    manifests, findings = _run_inputs(inputs, options.settings(kube_version, crds, nodes=nodes))
+    settings = options.settings(kube_version, crds, nodes=nodes)
+    manifests, of_objects = _run_inputs(inputs, settings)
+    findings = [*of_objects, *_as_update(previous, manifests, settings)]
     if form == "json":
         emit(dump_json(reports.as_json(findings)))
     else:

@@ -1,9 +1,9 @@
 """`build` and `diff` of a fleet: from fleet.yaml to the changes in its tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from templater.findings import failed
+from templater.findings import Finding, failed
 from templater.fleet.jobs import RunOptions
 from templater.fleet.layout import Files, by_folder, manifests_in, release_of
 from templater.fleet.model import Fleet, Selection
@@ -21,21 +21,37 @@ class Build(NamedTuple):
 
     result: FleetResult
     changes: Changes
+    removed_releases: list[str]
+    """The folders of the releases that fleet.yaml no longer has."""
     was_interrupted: bool
     """Whether an earlier build had left the tree half done."""
 
 
-def build(fleet: Fleet, selection: Selection, options: RunOptions, *, strict: bool, write: bool) -> Build:
+def build(
+    fleet: Fleet, selection: Selection, options: RunOptions, *, accepted: Sequence[str], strict: bool, write: bool
+) -> Build:
     """Writes the tree only if every selected release was made and passed. The caller holds the fleet's lock."""
     tree = _own_tree(fleet, selection)
+    old = _within(tree.files, selection)
     made = run_fleet(fleet, selection, tree.files, options)
-    result = made._replace(findings=[*made.findings, *tree.warnings()])
-    changes = changes_between(_within(tree.files, selection), result.files)
+    changes = changes_between(old, made.files)
+    of_updates = _update_findings(fleet, old, made, accepted) if changes.changed or changes.removed else []
+    result = made._replace(findings=[*made.findings, *of_updates, *tree.warnings()])
     if not result.failures and not failed(result.findings, strict):
         tree.refuse_obstacles(changes)
         if write:
             _write(fleet, selection, tree, changes, options.jobs)
-    return Build(result=result, changes=changes, was_interrupted=tree.interrupted)
+    removed = [folder for folder in by_folder(old) if folder not in made.releases] if changes.removed else []
+    return Build(result=result, changes=changes, removed_releases=removed, was_interrupted=tree.interrupted)
+
+
+def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[Finding]:
+    """A release that failed has no objects, which is no removal."""
+    from templater.fleet.updates import update_findings
+
+    if made.failures or any(failed(release.findings) for release in made.releases.values()):
+        return []
+    return update_findings(fleet, old, made.releases, accepted)
 
 
 def _own_tree(fleet: Fleet, selection: Selection) -> Tree:
@@ -52,16 +68,23 @@ def _write(fleet: Fleet, selection: Selection, tree: Tree, changes: Changes, job
     record_owner(fleet)
 
 
-def diff(
-    fleet: Fleet, selection: Selection, options: RunOptions, base: str | None
-) -> tuple[FleetResult, list["ObjectChange"]]:
+class FleetDiff(NamedTuple):
+    """What a build would make, how its objects differ from a tree's, and what is wrong with that as an update."""
+
+    result: FleetResult
+    changes: list["ObjectChange"]
+    update_findings: list[Finding]
+
+
+def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | None) -> FleetDiff:
     """What a build would change in the tree on disk, or in the tree at the commit `base`."""
     from templater.fleet.history import files_at
 
     existing = _own_tree(fleet, selection).files
-    old = existing if base is None else files_at(base, fleet.output)
-    result = run_fleet(fleet, selection, existing, options)
-    return result, list(_object_changes(_within(old, selection), result.files, fleet.output))
+    old = _within(existing if base is None else files_at(base, fleet.output), selection)
+    result = run_fleet(fleet, selection, existing, options, deployed=old)
+    changes = list(_object_changes(old, result.files, fleet.output))
+    return FleetDiff(result, changes, _update_findings(fleet, old, result, accepted=()) if changes else [])
 
 
 def _within(files: Files, selection: Selection) -> Files:

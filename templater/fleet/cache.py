@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from templater.cache import Cache, digest
 from templater.checks.placement.selection import PlacedBudget, Pods, Unmatched
 from templater.checks.summary import CheckSummary, Definition
+from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, Subject
 from templater.fleet import fingerprints
+from templater.fleet.layout import Files
 from templater.fleet.records import Codec
-from templater.fleet.results import Halves, ReleaseResult
+from templater.fleet.results import Before, Halves, ReleaseResult
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import Budget
 from templater.kube.crds import Crd
@@ -22,6 +24,8 @@ class _Entry(NamedTuple):
     provides: EnvironmentFacts
     facts_used: str
     """A digest of the part of its environment's facts that can have shaped the result."""
+    update_of: str
+    """A digest of the files that the result was judged as an update of."""
     result: ReleaseResult
 
 
@@ -29,11 +33,14 @@ _CODEC = Codec(
     (
         *(_Entry, ReleaseResult, EnvironmentFacts, Crd, Finding, Subject, Origin, KeyUse),
         *(CheckSummary, Definition, Pods, Unmatched, PodSelector, PlacedBudget, Budget),
+        *(Judgement, ConfigChange),
     )
 )
 
 
-def cached_release(cache: Cache, key: str, start: Callable[[], Halves], *, has_policies: bool) -> Halves:
+def cached_release(
+    cache: Cache, key: str, start: Callable[[], Halves], before: Before, *, has_policies: bool
+) -> Halves:
     """The halves that `start` gives. It is called only if the release, or what it uses of the others, has changed."""
     entry = _load(cache, key)
     if isinstance(entry, _Entry):
@@ -43,10 +50,15 @@ def cached_release(cache: Cache, key: str, start: Callable[[], Halves], *, has_p
 
     def finish(facts: EnvironmentFacts) -> ReleaseResult:
         if isinstance(entry, _Entry) and entry.facts_used == _facts_used(facts, provides, entry.result, has_policies):
-            return entry.result
+            if not before.differs_from(entry.result.files):
+                return entry.result._replace(update=None)
+            if entry.update_of == _of_files(before.deployed):
+                return entry.result
         result = (made or start()[1])(facts)
         if not result.is_refused:
-            cache.put(key, _CODEC.encode(_Entry(provides, _facts_used(facts, provides, result, has_policies), result)))
+            facts_used = _facts_used(facts, provides, result, has_policies)
+            update_of = _of_files(before.deployed) if result.update else ""
+            cache.put(key, _CODEC.encode(_Entry(provides, facts_used, update_of, result)))
         return result
 
     return provides, finish
@@ -59,6 +71,10 @@ def cached_findings(cache: Cache, key: str, find: Callable[[], list[Finding]]) -
     findings = find()
     cache.put(key, _CODEC.encode(findings))
     return findings
+
+
+def _of_files(files: Files) -> str:
+    return digest(part for entry in sorted(files.items()) for part in entry)
 
 
 def _load(cache: Cache, key: str) -> Any:

@@ -32,16 +32,24 @@ def committable(instance: ReleaseInstance, manifests: Sequence[Manifest]) -> Com
         and instance.secrets.handling(manifest.name) != "allow"
         and (path := secret_in(manifest.data)) is not None
     }
+    nameless = [
+        _no_name(manifest) for manifest in manifests if not manifest.name and "generateName" in manifest.metadata
+    ]
     if not barred:
-        return Committable(manifests, files)
+        return Committable(manifests, files, nameless)
     kept = [manifest for manifest in manifests if manifest not in barred]
     omitted = [manifest for manifest in barred if instance.secrets.handling(manifest.name) == "omit"]
     return Committable(
         manifests=kept,
         files=files_of(instance.folder, kept),
-        refusals=[_refusal(instance, holder, path) for holder, path in barred.items() if holder not in omitted],
+        refusals=[*nameless, *(_refusal(instance, item, path) for item, path in barred.items() if item not in omitted)],
         omitted=[f"{manifest.ref} of {instance.folder}" for manifest in omitted],
     )
+
+
+def _no_name(manifest: Manifest) -> Finding:
+    message = "cannot stand in for a name in a tree: kubectl apply and Flux refuse an object without one"
+    return manifest.finding("apply/no-name", ("metadata", "generateName"), message, "give the object a name")
 
 
 def _refusal(instance: ReleaseInstance, holder: Manifest, path: Path) -> Finding:

@@ -9,7 +9,7 @@ from templater.errors import TemplaterError
 from templater.fleet.layout import Files, by_folder, manifests_in
 from templater.fleet.loader import Loader
 from templater.fleet.model import Fleet, ReleaseInstance, Selection
-from templater.fleet.results import Halves, ReleaseResult, as_background, to_commit, to_print
+from templater.fleet.results import Before, Halves, ReleaseResult, as_background, to_commit, to_print
 from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
 from templater.pipeline.release import Finished, Release, run_release
 from templater.pipeline.settings import Settings
@@ -36,11 +36,14 @@ class RunOptions(NamedTuple):
 class Jobs:
     """The releases of a selection's environments. The `existing` files stand in for those that are not selected."""
 
-    def __init__(self, fleet: Fleet, selection: Selection, existing: Files, options: RunOptions) -> None:
+    def __init__(
+        self, fleet: Fleet, selection: Selection, existing: Files, deployed: Files, options: RunOptions
+    ) -> None:
         self._fleet = fleet
         self._options = options
         self._selected = {instance.folder: instance for instance in selection.instances}
         self._existing = by_folder(existing)
+        self._deployed = self._existing if deployed is existing else by_folder(deployed)
         self._loader = Loader(fleet, selection, check=options.check, cache=options.cache)
         self.members = _members(fleet, self._selected)
         self.settings = {name: self._loader.settings(fleet.environments[name]) for name in self.members}
@@ -108,6 +111,7 @@ class Jobs:
             self._options.cache,
             fingerprints.of_release(instance, release, self._settings_digests[environment.name]),
             lambda: self._start_for_tree(instance, release, settings),
+            self._before(instance),
             has_policies=bool(settings.policies),
         )
 
@@ -120,9 +124,16 @@ class Jobs:
 
         def finish(facts: EnvironmentFacts) -> ReleaseResult:
             second = None if release.source.repeatable else partial(again, facts)
-            return to_commit(instance, rendered.finish(facts), self._existing.get(instance.folder, {}), second)
+            return to_commit(instance, rendered.finish(facts), self._before(instance), second)
 
         return rendered.provides, finish
+
+    def _before(self, instance: ReleaseInstance) -> Before:
+        return Before(
+            output=self._fleet.output,
+            on_disk=self._existing.get(instance.folder, {}),
+            deployed=self._deployed.get(instance.folder, {}),
+        )
 
     def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Halves:
         settings = settings._replace(check_values=False)

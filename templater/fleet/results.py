@@ -13,6 +13,7 @@ from templater.pipeline.release import Finished
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
+    from templater.checks.updates.verdicts import Judgement
     from templater.pipeline.object_keys import KeyUse
 
 
@@ -28,12 +29,27 @@ class ReleaseResult(NamedTuple):
     omitted: Sequence[str] = ()
     """The Secrets that were left out of `files`."""
     key_uses: Sequence["KeyUse"] = ()
+    update: "Judgement | None" = None
+    """None if it had no files, or keeps them."""
 
     @property
     def is_refused(self) -> bool:
         """Whether an error of its own keeps it out of the tree."""
         of_objects = without_ignored(self.summary.findings, self.summary.ignores) if self.summary else []
         return failed([*self.findings, *of_objects])
+
+
+class Before(NamedTuple):
+    """A release's files before this run."""
+
+    output: str
+    on_disk: Files
+    deployed: Files
+    """What it is judged as an update of: the same, or its files at a commit."""
+
+    def differs_from(self, files: Files) -> bool:
+        """Whether there is an update to judge."""
+        return bool(self.deployed) and files != self.deployed
 
 
 Halves = tuple[EnvironmentFacts, Callable[[EnvironmentFacts], ReleaseResult]]
@@ -55,22 +71,29 @@ def as_background(instance: ReleaseInstance, finished: Finished) -> ReleaseResul
 
 
 def to_commit(
-    instance: ReleaseInstance, finished: Finished, existing: Files, again: Callable[[], Finished] | None
+    instance: ReleaseInstance, finished: Finished, before: Before, again: Callable[[], Finished] | None
 ) -> ReleaseResult:
-    """Its files. If they differ from the `existing` ones, the release is made `again` to see if it is random."""
+    """Its files, judged as an update. If they are not those on disk, it is made `again` to see if it is random."""
     contents = committable(instance, finished.manifests)
     of_chance: list[Finding] = []
-    if again and contents.files != existing:
+    if again and contents.files != before.on_disk:
         from templater.fleet.randomness import random_fields
 
         second = committable(instance, again().manifests)
         of_chance = list(random_fields(instance, contents.manifests, second.manifests))
+    update = None
+    if before.differs_from(contents.files):
+        from templater.checks.api.server import server_of
+        from templater.fleet.release_update import judge_release
+
+        update = judge_release(contents, before.deployed, before.output, server_of(instance.environment.kube.bundled))
     return ReleaseResult(
         summary=_portable(instance, finished),
         findings=[*finished.findings, *contents.refusals, *of_chance],
         files=contents.files,
         omitted=contents.omitted,
         key_uses=finished.key_uses,
+        update=update,
     )
 
 

@@ -38,9 +38,14 @@ class FleetResult(NamedTuple):
         return {path: content for release in self.releases.values() for path, content in release.files.items()}
 
 
-def run_fleet(fleet: Fleet, selection: Selection, existing: Files, options: RunOptions) -> FleetResult:
-    """The `existing` files stand in for the releases outside the selection. One without files is rendered too."""
-    jobs = Jobs(fleet, selection, existing, options)
+def run_fleet(
+    fleet: Fleet, selection: Selection, existing: Files, options: RunOptions, deployed: Files | None = None
+) -> FleetResult:
+    """The `existing` files stand in for the releases outside the selection. One without files is rendered too.
+
+    Each release is judged as an update of its `deployed` files, which by default are the existing ones.
+    """
+    jobs = Jobs(fleet, selection, existing, existing if deployed is None else deployed, options)
     attempts = jobs.run()
     selected = {instance.folder: attempts[instance.folder] for instance in selection.instances}
     results = {folder: attempt for folder, attempt in selected.items() if isinstance(attempt, ReleaseResult)}

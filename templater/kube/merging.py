@@ -67,6 +67,12 @@ def shape_of(api_version: str, kind: str, version: str | None = None) -> Shape |
     return _shape(reference(definition), version) if definition else None
 
 
+def list_keys(version: str, definition: str, field: str) -> tuple[str, ...] | None:
+    """The fields that identify the items of a list to server-side apply: none for a set, and None if it is atomic."""
+    markers = _markers(version).get(f"{definition}.{field}", {})
+    return tuple(markers.get("map_keys", ())) if markers.get("list_type") in ("map", "set") else None
+
+
 def _shape(schema: Schema, version: str, field: str = "") -> Shape:
     """A field's own markers count over those of its type."""
     definition = schema.get("$ref", "").rpartition("/")[2]

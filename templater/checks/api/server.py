@@ -46,7 +46,7 @@ class Server:
     """An API server of one bundled version."""
 
     def __init__(self, version: str) -> None:
-        self._version, self._kinds = version, bundle(version).kinds
+        self.version, self._kinds = version, bundle(version).kinds
         self._judge_crd = lru_cache(maxsize=SHARED_CRDS)(lambda crd: self._judge(crd, {}))
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
@@ -57,7 +57,7 @@ class Server:
         definition = self._kinds.get(f"{manifest.api_version}/{manifest.kind}")
         if not definition:
             return self._judge_custom(manifest, crds)
-        read, problems = _read(manifest, builtin_validator(self._version, definition))
+        read, problems = _read(manifest, builtin_validator(self.version, definition))
         if read and definition in KINDS:
             problems += KINDS[definition](read)
         return _verdict(manifest, read, problems, crds)
@@ -65,13 +65,24 @@ class Server:
     def _judge_custom(self, manifest: Manifest, crds: Crds) -> Verdict:
         if refusal := self._not_served(manifest, crds):
             return Verdict(_findings(manifest, [refusal]), read=None, workload=None)
-        pod_kind = None if borrows_template(manifest) else POD_KINDS.get((manifest.group, manifest.kind))
-        read, problems = _read(manifest, custom_validator(self._version, pod_kind))
+        read, problems = _read(manifest, self._custom_validator(manifest))
         return _verdict(manifest, read, problems, crds, self._against_crd(manifest, crds))
+
+    def _custom_validator(self, manifest: Manifest) -> Validator:
+        pod_kind = None if borrows_template(manifest) else POD_KINDS.get((manifest.group, manifest.kind))
+        return custom_validator(self.version, pod_kind)
+
+    def decoded(self, manifest: Manifest) -> Manifest | None:
+        """Any object as the server reads it, whatever rules it breaks. None if its shape cannot be relied on."""
+        if definition := self._kinds.get(f"{manifest.api_version}/{manifest.kind}"):
+            return _read(manifest, builtin_validator(self.version, definition))[0]
+        if is_builtin_group(manifest.group, self.version):
+            return None
+        return _read(manifest, self._custom_validator(manifest))[0]
 
     def read(self, manifest: Manifest) -> Manifest:
         """A core object as the server reads it, whatever rules it breaks."""
-        read, problems = _read(manifest, builtin_validator(self._version, f"core.v1.{manifest.kind}"))
+        read, problems = _read(manifest, builtin_validator(self.version, f"core.v1.{manifest.kind}"))
         if read is None:
             _, path, message, hint, _ = next(filter(_is_unreadable, problems))
             raise TemplaterError(f"{manifest.ref} {dotted(path)} {message}", manifest.origin(path), hint)
@@ -95,7 +106,7 @@ class Server:
                 return None
             hint = suggest(api_version, [f"{group}/{version}" for version in crd.served])
             return Problem("unknown-kind", ("apiVersion",), f"the CRD of {kind} does not serve {api_version}", hint)
-        if not is_builtin_group(group, self._version):
+        if not is_builtin_group(group, self.version):
             if match := misspelt(kind, [known for its_group, known in crds if its_group == group]):
                 return Problem("unknown-kind", ("kind",), f"{group} has no kind {kind}", f"did you mean {match}?")
             return None
@@ -104,7 +115,7 @@ class Server:
         if removed := REMOVED_IN.get(f"{api_version}/{kind}") or REMOVED_IN.get(api_version):
             message = f"{kind} was removed from {api_version} in Kubernetes {removed}"
             return Problem("removed-version", ("apiVersion",), message, hint or "it has no successor")
-        message = f"Kubernetes {self._version} has no {kind} in {api_version}"
+        message = f"Kubernetes {self.version} has no {kind} in {api_version}"
         if served:
             return Problem("unknown-kind", ("apiVersion",), message, hint)
         kinds = dict.fromkeys(name.rpartition("/")[2] for name in self._kinds)

@@ -1,0 +1,146 @@
+"""Judges an update: each object against its previous version, and each object that goes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from templater.checks.api.server import Server
+from templater.checks.updates.change import Change
+from templater.checks.updates.immutable import has_fixed_fields, refusals
+from templater.checks.updates.stale_config import CONFIG_KINDS, config_change, stale_readers
+from templater.checks.updates.verdicts import ConfigChange, Judgement
+from templater.findings import Finding, found, without_ignored
+from templater.kube.manifest import Manifest, ignores_of
+from templater.kube.replacing import is_recreated_on_sync, is_replaced_if_refused
+from templater.kube.workloads import POD_KINDS, workload_of
+from templater.origins import dotted
+from templater.yamlio.nodes import dig
+
+DATA_LOSS = "update/data-loss"
+
+_WHAT_IS_LOST = {
+    ("", "PersistentVolumeClaim"): "its volume's data",
+    ("", "PersistentVolume"): "its data",
+    ("", "Namespace"): "everything in it",
+    ("apiextensions.k8s.io", "CustomResourceDefinition"): "every object of its kind",
+    ("apps", "StatefulSet"): "the pods that hold its claims' data",
+}
+
+
+class UpdateVerdict(NamedTuple):
+    """What one object's change comes to."""
+
+    findings: Sequence[Finding] = ()
+    config_change: ConfigChange | None = None
+    restarts: bool = False
+    """Whether it is a workload whose pod template changes."""
+
+
+def is_judged(manifest: Manifest) -> bool:
+    """Whether any rule looks at a change to this kind, so that its previous version is worth reading."""
+    kind = (manifest.group, manifest.kind)
+    return has_fixed_fields(*kind) or kind in POD_KINDS or kind in _WHAT_IS_LOST or manifest.kind in CONFIG_KINDS
+
+
+def judge_change(old: Manifest, new: Manifest, server: Server) -> UpdateVerdict:
+    """A side that the server could not read was never applied, or will not be, and so is no update."""
+    old_read, new_read = server.decoded(old), server.decoded(new)
+    if not (old_read and new_read):
+        return UpdateVerdict()
+    change = Change(old_read, new_read, server.version)
+    return UpdateVerdict(
+        findings=[*_refused_or_replaced(change), *_replicas_reset(change)],
+        config_change=config_change(change),
+        restarts=_restarts(change),
+    )
+
+
+def judge_removal(old: Manifest) -> list[Finding]:
+    """An error if pruning the object loses data."""
+    if not (lost := _what_is_lost(old)):
+        return []
+    message = f"is no longer rendered here, and pruning it would delete {lost}"
+    hint = "restore it, or first save the data or stop it from being pruned"
+    return [found(DATA_LOSS, message, at=old.at, hint=hint, subject=old.subject)]
+
+
+def judge_changes(previous: Sequence[Manifest], current: Sequence[Manifest], server: Server) -> Judgement:
+    """Every rule that looks at one object. What is only in `previous` counts as removed."""
+    before = {manifest.identity: manifest for manifest in previous if manifest.name}
+    after = {manifest.identity: manifest for manifest in current}
+    verdicts = {
+        identity: judge_change(before[identity], new, server)
+        for identity, new in after.items()
+        if identity in before and is_judged(new) and before[identity].data != new.data
+    }
+    findings = [
+        *(finding for verdict in verdicts.values() for finding in verdict.findings),
+        *(finding for identity, old in before.items() if identity not in after for finding in judge_removal(old)),
+    ]
+    return Judgement(
+        findings=without_ignored(findings, ignores_of((before | after).values())) if findings else (),
+        config_changes=[verdict.config_change for verdict in verdicts.values() if verdict.config_change],
+        restarted=[key for key in after if key not in before or (key in verdicts and verdicts[key].restarts)],
+    )
+
+
+def judge_updates(previous: Sequence[Manifest], current: Sequence[Manifest], server: Server) -> list[Finding]:
+    """Every update finding between two whole sets of objects."""
+    judgement = judge_changes(previous, current, server)
+    restarted = set(judgement.restarted)
+    unchanged = [manifest for manifest in current if manifest.identity not in restarted]
+    stale = [finding for _, finding in stale_pods(judgement.config_changes, unchanged, server)]
+    return [*judgement.findings, *without_ignored(stale, ignores_of(current))]
+
+
+def stale_pods(
+    changes: Sequence[ConfigChange], unchanged: Sequence[Manifest], server: Server
+) -> Iterator[tuple[ConfigChange, Finding]]:
+    """The changes that leave the pods of any of these objects with old data."""
+    if not changes:
+        return iter(())
+    readable = (server.decoded(item) for item in unchanged if (item.group, item.kind) in POD_KINDS)
+    return stale_readers(changes, filter(None, map(workload_of, filter(None, readable))))
+
+
+def _what_is_lost(manifest: Manifest) -> str | None:
+    if manifest.kind == "StatefulSet" and not dig(manifest.data, ("spec", "volumeClaimTemplates")):
+        return None
+    return _WHAT_IS_LOST.get((manifest.group, manifest.kind))
+
+
+def _refused_or_replaced(change: Change) -> Iterator[Finding]:
+    new = change.new
+    refused = list(refusals(change))
+    is_replaced = is_recreated_on_sync(new) or (bool(refused) and is_replaced_if_refused(new))
+    if not is_replaced:
+        yield from (new.finding("update/immutable", path, message, advice) for path, advice, message in refused)
+    elif lost := _what_is_lost(change.old):
+        path = refused[0].path if refused else ("metadata", "annotations")
+        message = f"the object is marked to be replaced, which would delete {lost}"
+        yield new.finding(DATA_LOSS, path, message, "undo the change, or first save the data")
+
+
+def _replicas_reset(change: Change) -> Iterator[Finding]:
+    new = change.new
+    kind = POD_KINDS.get((new.group, new.kind))
+    if not kind or not kind.scales or new.group == "zalando.org":  # a StackSet's controller keeps the count
+        return
+    was, now = change.written(*kind.replicas_path)
+    if now is None and isinstance(was, int) and was > 1:
+        message = f"is no longer written, so the apply would scale {was} pods to one"
+        hint = (
+            "first give the field another owner: `kubectl apply --server-side --field-manager=handover` "
+            "an object with only its name and replicas"
+        )
+        at = new.origin(kind.replicas_path[:-1])
+        yield found(
+            "update/replicas-reset", message, at=at, hint=hint, subject=new.subject, field=dotted(kind.replicas_path)
+        )
+
+
+def _restarts(change: Change) -> bool:
+    kind = POD_KINDS.get((change.new.group, change.new.kind))
+    if not kind or not kind.template:
+        return False
+    was, now = change.written(*kind.template)
+    return bool(was != now)

@@ -1,0 +1,126 @@
+"""Judges a build as an update of the tree that it replaces. Only the files that differ are read."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from templater.checks.api.server import server_of
+from templater.checks.updates.rules import DATA_LOSS, is_judged, judge_change, judge_changes, stale_pods
+from templater.checks.updates.stale_config import LONG_RUNNING_KINDS
+from templater.checks.updates.verdicts import Judgement
+from templater.findings import Finding, found, without_ignored
+from templater.fleet.layout import Files, by_folder, environment_of, folder_of
+from templater.fleet.model import Fleet, ReleaseInstance
+from templater.fleet.release_update import readable_objects
+from templater.fleet.results import ReleaseResult
+from templater.kube.schemas import bundled_versions
+from templater.wildcards import fits
+
+_WORKLOAD_FILES = tuple(f"{kind.lower()}-" for kind in LONG_RUNNING_KINDS)
+_NAME = re.compile(rb'ame: "?([a-z0-9.-]+)')  # `name` and `secretName`
+
+_Placed = tuple[str, Finding]
+"""A finding, after the folder of its release."""
+
+
+def update_findings(
+    fleet: Fleet, previous: Files, releases: Mapping[str, ReleaseResult], accepted: Sequence[str]
+) -> list[Finding]:
+    """What is wrong with going from `previous` to the `releases`, each with the flag that lets it through."""
+    instances = {instance.folder: instance for instance in fleet.instances}
+    environments: dict[str, tuple[dict[str, Files], dict[str, ReleaseResult]]] = {}
+    for folder, files in by_folder(previous).items():
+        environments.setdefault(environment_of(folder), ({}, {}))[0][folder] = files
+    for folder, release in releases.items():
+        if environment_of(folder) in environments:
+            environments[environment_of(folder)][1][folder] = release
+    findings = []
+    for name, (before, after) in environments.items():
+        version = fleet.environments[name].kube.bundled if name in fleet.environments else bundled_versions()[-1]
+        for folder, finding in _EnvironmentUpdate(before, after, fleet.output, version).findings(instances):
+            target = f"{folder}/{finding.object or '*'}"
+            if not any(fits(pattern, target) for pattern in accepted):
+                flag = f"--accept {shlex.quote(target)}"
+                findings.append(finding._replace(hint=f"{finding.hint}; to go ahead as it is, build with {flag}"))
+    return findings
+
+
+class _EnvironmentUpdate:
+    def __init__(self, before: dict[str, Files], after: dict[str, ReleaseResult], output: str, version: str) -> None:
+        self._before = before
+        self._after = after
+        self._output = output
+        self._version = version
+
+    def findings(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[_Placed]:
+        for folder, finding in (*self._of_releases(instances), *self._of_moved_objects(), *self._of_stale_pods()):
+            summary = self._after[folder].summary if folder in self._after else None
+            yield from ((folder, kept) for kept in without_ignored([finding], summary.ignores if summary else {}))
+
+    def _of_releases(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[_Placed]:
+        for folder, files in self._before.items():
+            if release := self._after.get(folder):
+                judgement = release.update or Judgement()
+                if not release.files:
+                    yield folder, _renders_nothing(instances[folder])
+            else:
+                judgement = judge_changes(readable_objects(files, self._output), [], server_of(self._version))
+            yield from ((folder, finding) for finding in judgement.findings)
+
+    def _of_moved_objects(self) -> Iterator[_Placed]:
+        """An object that another release takes over is still an update to the server."""
+        gone = {
+            posixpath.basename(path): {path: content}
+            for folder, files in self._before.items()
+            for path, content in files.items()
+            if folder not in self._after or path not in self._after[folder].files
+        }
+        if not gone:
+            return
+        for folder, release in self._after.items():
+            for path in sorted(release.files.keys() - self._before.get(folder, {}).keys()):
+                if old_file := gone.get(posixpath.basename(path)):
+                    yield from ((folder, finding) for finding in self._of_move(old_file, {path: release.files[path]}))
+
+    def _of_move(self, old_file: Files, new_file: Files) -> Iterator[Finding]:
+        for old, new in zip(
+            readable_objects(old_file, self._output), readable_objects(new_file, self._output), strict=False
+        ):
+            if old.identity == new.identity and is_judged(new):
+                yield from judge_change(old, new, server_of(self._version)).findings
+
+    def _of_stale_pods(self) -> Iterator[_Placed]:
+        judgements = {folder: release.update for folder, release in self._after.items() if release.update}
+        folders = {change: folder for folder, judgement in judgements.items() for change in judgement.config_changes}
+        if not folders:
+            return
+        names = {change.config[2].encode() for change in folders}
+        restarted = {
+            (folder, f"{kind.lower()}-{name}.yaml")
+            for folder, judgement in judgements.items()
+            for _, kind, _, name in judgement.restarted
+        }
+        # Parsing every workload would take as long as the build, so only those that spell out such a name are read.
+        suspects = {
+            path: content
+            for folder in self._after.keys() & self._before.keys()
+            for path, content in self._after[folder].files.items()
+            if (file := posixpath.basename(path)).startswith(_WORKLOAD_FILES)
+            and (folder_of(path), file) not in restarted
+            and not names.isdisjoint(_NAME.findall(content))
+        }
+        identities = {identity for judgement in judgements.values() for identity in judgement.restarted}
+        unchanged = [
+            item
+            for item in readable_objects(dict(sorted(suspects.items())), self._output)
+            if item.identity not in identities
+        ]
+        if unchanged:
+            for change, finding in stale_pods(list(folders), unchanged, server_of(self._version)):
+                yield folders[change], finding
+
+
+def _renders_nothing(instance: ReleaseInstance) -> Finding:
+    message = f"{instance.folder} had objects and now renders none, so pruning would delete them all"
+    return found(DATA_LOSS, message, at=instance.chart_at, hint="look for a value that turns the chart off")

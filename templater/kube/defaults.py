@@ -1,0 +1,67 @@
+"""An object as the API server holds it: decoded into Go's types, with its defaults filled in."""
+
+from collections.abc import Callable
+from typing import Any
+
+from templater.kube.manifest import Data, Manifest
+from templater.kube.schemas import Schema, bundle, child_schema, decoded, reference, resolved
+from templater.kube.server_defaults import DEFAULTS, RELATED_DEFAULTS
+
+# Go cannot tell a plain field's zero value from its absence, but can for a pointer. The schemas do not say which
+# a field is. Strings are plain but for these, and booleans, numbers and structs are pointers but for those.
+_POINTER_STRINGS = frozenset(
+    "apiGroup ingressClassName loadBalancerClass runtimeClassName storageClassName volumeAttributesClassName".split()
+)
+_PLAIN_FIELDS = frozenset(
+    """globalDefault hostIPC hostNetwork hostPID paused publishNotReadyAddresses readOnly stdin stdinOnce tty
+    unschedulable
+    failureThreshold healthCheckNodePort hostPort initialDelaySeconds minReadySeconds nodePort number periodSeconds
+    successThreshold targetPort timeoutSeconds value
+    metadata resources spec status strategy updateStrategy""".split()
+)
+
+
+def with_defaults(manifest: Manifest, version: str) -> Data:
+    """A built-in object as the server stores it, so that two ways to write the same object come out equal.
+
+    What admission plugins and controllers add is not included. Any other kind is returned as it is.
+    """
+    kinds, definitions = bundle(version).kinds, bundle(version).definitions
+    if not (name := kinds.get(f"{manifest.api_version}/{manifest.kind}")):
+        return manifest.data
+    schema = reference(name)
+    stored: Data = _Defaulter(definitions).value(decoded(manifest.data, schema, definitions), schema)
+    return stored
+
+
+class _Defaulter:
+    def __init__(self, definitions: dict[str, Schema]) -> None:
+        self._definitions = definitions
+
+    def value(self, value: Any, schema: Schema | None) -> Any:
+        if schema is None or not isinstance(value, dict | list):
+            return value
+        name = schema.get("$ref", "").rpartition("/")[2]
+        schema = resolved(schema, self._definitions)
+        if isinstance(value, list):
+            return [self.value(item, schema.get("items")) for item in value]
+        if "properties" in schema:
+            value = _filled(name, {key: item for key, item in value.items() if not self._is_unset(key, item, schema)})
+        return {key: self.value(item, child_schema(schema, key)) for key, item in value.items()}
+
+    def _is_unset(self, key: str, value: Any, owner: Schema) -> bool:
+        if isinstance(value, dict):
+            field = resolved(child_schema(owner, key) or {}, self._definitions)
+            is_struct = "properties" in field
+            if is_struct and key in _PLAIN_FIELDS:
+                return all(self._is_unset(name, item, field) for name, item in value.items())
+            return not value and not is_struct
+        if isinstance(value, str):
+            return not value and key not in _POINTER_STRINGS
+        return not value and (isinstance(value, list) or key in _PLAIN_FIELDS)
+
+
+def _filled(definition: str, fields: Data) -> Data:
+    missing = {key: value for key, value in DEFAULTS.get(definition, {}).items() if key not in fields}
+    related: Callable[[Data], Data] | None = RELATED_DEFAULTS.get(definition)
+    return related(fields | missing) if related else fields | missing

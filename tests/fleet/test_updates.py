@@ -1,0 +1,180 @@
+"""`build` judges each change against the tree that it replaces."""
+
+import pytest
+
+from tests.fleet.test_build import FLEET, SECRET, extra
+from tests.support import pod, workload
+
+CLAIM = {
+    "apiVersion": "v1",
+    "kind": "PersistentVolumeClaim",
+    "metadata": {"name": "data"},
+    "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}},
+}
+FORCE = {"kustomize.toolkit.fluxcd.io/force": "enabled"}
+
+
+def annotated(item, annotations):
+    return item | {"metadata": item["metadata"] | {"annotations": annotations}}
+
+
+def settings(**data):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": data}
+
+
+def reader(name="reader", volumes=(), **container):
+    return workload(name, containers=[{"name": "a", "image": "a", **container}], volumes=list(volumes))
+
+
+def test_a_refused_update_names_its_values_line_and_the_flag_that_lets_it_through(fleet):
+    extra(fleet, "web", workload())
+    fleet.run("build")
+    before = fleet.tree()
+    extra(fleet, "web", workload(labels={"app": "other"}))
+
+    said = fleet.run("build --accept 'dev/*' --accept prod/web/Deployment/we", 1).stderr
+    assert "values/prod/web.yaml:13: error: Deployment/web spec.selector.matchLabels.app: is immutable" in said
+    assert "build with --accept prod/web/Deployment/web\n" in said
+    assert fleet.tree() == before
+
+    fleet.run("build --accept prod/web/Deployment/web")
+    fleet.run("build --check --strict")
+
+
+def test_an_object_that_another_release_takes_over_is_still_an_update(fleet):
+    extra(fleet, "web", workload())
+    fleet.run("build")
+    extra(fleet, "web")
+    extra(fleet, "api", workload(labels={"app": "other"}))
+
+    assert "--accept prod/api/Deployment/web" in fleet.run("build", 1).stderr
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"values/prod/api.yaml": "{}"},
+        {"values/prod/api.yaml": "{}", "values/prod/web.yaml": {"extra": [CLAIM]}},
+        {"fleet.yaml": FLEET.replace("shop, environments", "other, environments")},
+        {
+            "values/prod/api.yaml": {
+                "extra": [annotated(CLAIM, FORCE) | {"spec": CLAIM["spec"] | {"volumeMode": "Block"}}]
+            }
+        },
+    ],
+    ids=["removed", "moved", "other namespace", "replaced"],
+)
+def test_a_claim_does_not_go_unasked(fleet, change):
+    extra(fleet, "api", CLAIM)
+    fleet.run("build")
+    fleet.write(change)
+
+    said = fleet.run("build", 1).stderr
+
+    assert said.count("[update/") == said.count("[update/data-loss]") == 1
+    fleet.run("build --accept prod/api/PersistentVolumeClaim/data")
+
+
+def test_the_summary_names_a_removed_release(fleet):
+    fleet.run("build")
+    fleet.write({"fleet.yaml": FLEET.rpartition("  api")[0]})
+
+    assert "removed: prod/api\n" in fleet.run("build --strict").stderr
+
+
+def test_a_release_that_renders_nothing_is_asked_about(fleet):
+    fleet.run("build")
+    fleet.write({"values/prod/api.yaml": "templater: {patches: {ConfigMap/api: null}}"})
+
+    assert "fleet.yaml:5: error: prod/api had objects" in fleet.run("build", 1).stderr
+    fleet.run("build --accept 'prod/api/*'")
+
+
+def test_a_release_that_fails_is_no_removal_and_a_broken_file_is_repaired(fleet):
+    extra(fleet, "api", CLAIM)
+    fleet.run("build")
+    built = fleet.tree()
+    path = "prod/api/persistentvolumeclaim-data.yaml"
+
+    fleet.write({"values/prod/api.yaml": "a: b: c"})
+    assert "update/" not in fleet.run("build", 2).stderr
+
+    extra(fleet, "api", CLAIM)
+    fleet.write({f"rendered/{path}": built[path] + b"<<<<<<< HEAD\n"})
+    fleet.run("build --strict")
+    assert fleet.tree() == built
+
+
+VOLUME = {"name": "v", "configMap": {"name": "settings"}}
+
+
+def variable(key):
+    return {"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": key}}}
+
+
+@pytest.mark.parametrize("release", ["web", "api"])
+@pytest.mark.parametrize(
+    ("pods", "stale"),
+    [
+        (reader(envFrom=[{"configMapRef": {"name": "settings"}}]), True),
+        (reader(envFrom=[{"secretRef": {"name": "settings"}}]), False),
+        (reader(env=[variable("level")]), True),
+        (reader(env=[variable("mode")]), False),
+        (reader(volumes=[VOLUME], volumeMounts=[{"name": "v", "mountPath": "/a", "subPath": "level"}]), True),
+        (reader(volumes=[VOLUME], volumeMounts=[{"name": "v", "mountPath": "/a"}]), False),
+        (annotated(reader(env=[variable("level")]), {"reloader.stakater.com/auto": "true"}), False),
+    ],
+)
+def test_pods_that_keep_old_configuration(fleet, release, pods, stale):
+    def write(level):
+        objects = {"web": [settings(level=level, mode="a")], "api": []}
+        objects[release].append(pods)
+        for name, items in objects.items():
+            extra(fleet, name, *items)
+
+    write("info")
+    fleet.run("build")
+    write("debug")
+
+    said = fleet.run("build").stderr
+
+    assert ("ConfigMap/settings data.level: changes, but the pods of Deployment/reader" in said) == stale
+
+
+def test_pods_that_restart_are_not_stale(fleet):
+    for level in ("info", "debug"):
+        extra(fleet, "web", settings(level=level), reader(env=[variable("level")], args=[level]))
+        fleet.run("build --strict")
+
+
+def test_an_update_finding_shows_no_secret(fleet):
+    fleet.write({"fleet.yaml": FLEET.replace("[prod]", "[prod], secrets: allow")})
+    extra(fleet, "api", SECRET | {"immutable": True})
+    fleet.run("build")
+    extra(fleet, "api", SECRET | {"immutable": True, "stringData": {"password": "hunter2"}})
+
+    said = fleet.run("build", 1).stderr
+
+    assert "Secret/db data.password: is immutable" in said
+    assert "hunter" not in said
+
+
+def test_a_tree_takes_no_object_without_a_name(fleet):
+    extra(fleet, "web", pod("a") | {"metadata": {"generateName": "a-"}})
+
+    assert "apply/no-name" in fleet.run("build", 1).stderr
+    assert len(fleet.json("render -e prod -r web")["items"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "start"),
+    [
+        ({"values/base.yaml": "\nconfg: {}"}, 1, "::error file=values/base.yaml,line=2,title=values/typo::confg"),
+        ({"values/base.yaml": "a: b: c"}, 2, "::error file=values/base.yaml,line=1,title=templater::invalid YAML"),
+        ({"fleet.yaml": FLEET + "outptu: a"}, 2, "::error file=fleet.yaml,line=6,title=templater::unknown key"),
+    ],
+)
+def test_build_annotates_whatever_stops_it(fleet, files, status, start):
+    fleet.write(files)
+
+    assert fleet.run("build --check --format github", status).stdout.startswith(start)
