@@ -103,9 +103,16 @@ class Contents(ABC):
         own = Traits(
             has_jinja=any(map(_JINJA_TEMPLATE.fullmatch, self.own_files)),
             has_templates=any(path.startswith("templates/") and "/." not in path for path in self.own_files),
-            has_crds=any(b"CustomResourceDefinition" in data for data in self.own_files.values()),
+            has_crds=any(_may_hold_a_crd(path, data) for path, data in self.own_files.items()),
         )
         return Traits(*map(any, zip(own, *(subchart.traits for subchart in self.subcharts), strict=True)))
+
+
+def _may_hold_a_crd(path: str, data: bytes) -> bool:
+    """Manuals and helpers mention the kind in passing, and manuals are half the bytes of many charts."""
+    if path.endswith(".md") or b"CustomResourceDefinition" not in data:
+        return False
+    return re.search(rb"""kind["']?\s*:\s*["']?CustomResourceDefinition""", data) is not None
 
 
 class _Subfolder(Contents):
