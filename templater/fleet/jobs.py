@@ -139,7 +139,10 @@ class Jobs:
         settings = settings._replace(check_values=False)
         if self._is_read_from_tree(instance):
             source = GivenManifests(manifests_in(self._existing[instance.folder], self._fleet.output))
-            rendered = run_release(Release(source, key=instance.release), settings._replace(policies=None))
+            rendered = run_release(
+                Release(source, self._loader.ignore_layers(instance), key=instance.release),
+                settings._replace(policies=None),
+            )
         else:
             rendered = run_release(self._loader.release(instance, judge_keys=False), settings)
         return rendered.provides, lambda facts: as_background(instance, rendered.finish(facts))

@@ -14,7 +14,8 @@ from templater.pipeline.settings import Settings, read_crds, read_policies
 from templater.sources.opener import ChartOpener
 from templater.sources.reference import ChartReference
 from templater.sources.source import Capabilities, ReleaseInfo, Source
-from templater.values.layers import Layer, read_layer
+from templater.values.layers import OWN_KEY, Layer, read_layer
+from templater.yamlio.nodes import dig
 
 
 class Loader:
@@ -55,6 +56,15 @@ class Loader:
             key=instance.release,
             judged={layer: self._verdict(path) for path, layer in files.items()} if judge_keys else {},
         )
+
+    def ignore_layers(self, instance: ReleaseInstance) -> list[Layer]:
+        """Only the `ignore` of a release's layers, which still counts while the tree stands in for the release."""
+        try:
+            layers = [*map(self._read_layer, instance.layers), *instance.settings]
+        except TemplaterError:
+            return []  # its own faults are not this run's business
+        ignores = ((layer.at, dig(layer.tree, (OWN_KEY, "ignore"))) for layer in layers)
+        return [Layer(at, {OWN_KEY: {"ignore": rules}}) for at, rules in ignores if rules]
 
     def source(self, instance: ReleaseInstance) -> Source:
         if instance.chart not in self._sources:

@@ -12,6 +12,7 @@ from templater.kube.schemas import Schema
 _TCP = {"protocol": "TCP"}
 _FILE_MODE = {"defaultMode": 0o644}
 _HISTORY = {"revisionHistoryLimit": 10}
+_DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
 _RBAC = "rbac.authorization.k8s.io"
 
 DEFAULTS: dict[str, Schema] = {
@@ -120,6 +121,16 @@ def _with_requests(container: Data) -> Data:
     return container | {"resources": resources | {"requests": requests}}
 
 
+def _claim(claim: Data) -> Data:
+    """The server drops a data source that it cannot use, and keeps the field's two forms equal."""
+    spec = claim.get("spec", {})
+    rest = {key: value for key, value in spec.items() if key not in ("dataSource", "dataSourceRef")}
+    reference, source = spec.get("dataSourceRef"), spec.get("dataSource", {})
+    if not reference or "namespace" in reference:
+        reference = source if (source.get("apiGroup") or "", source.get("kind")) in _DATA_SOURCES else None
+    return claim | {"spec": rest | {"dataSource": reference, "dataSourceRef": reference} if reference else rest}
+
+
 def _volume(volume: Data) -> Data:
     return volume if volume.keys() - {"name"} else volume | {"emptyDir": {}}
 
@@ -182,6 +193,7 @@ RELATED_DEFAULTS: dict[str, Callable[[Data], Data]] = {
     "core.v1.Container": _container,
     "core.v1.PodSpec": _pod_spec,
     "core.v1.Pod": _pod,
+    "core.v1.PersistentVolumeClaim": _claim,
     "core.v1.Volume": _volume,
     "core.v1.Secret": _secret,
     "core.v1.ServiceSpec": _service,

@@ -4,7 +4,7 @@ import pytest
 
 from tests.checks.test_api import CRD
 from tests.fleet.test_build import FLEET, SECRET, extra
-from tests.support import pod
+from tests.support import node, pod, requesting
 
 CRD_FILE = "customresourcedefinition-widgets.example.com.yaml"
 
@@ -85,3 +85,14 @@ def test_pods_of_an_operator_or_of_the_cluster_are_not_missing(fleet, selecting,
     extra(fleet, "api", selecting)
 
     assert ("placement/selector-matches-nothing" in fleet.run("build").stderr) == reported
+
+
+def test_what_a_release_ignores_stays_ignored_when_the_tree_stands_in_for_it(fleet):
+    fleet.write({"nodes.yaml": [node("n1")], "fleet.yaml": FLEET.replace("prod: {}", "prod: {nodes: nodes.yaml}")})
+    ignore = {"Pod/big": ["placement/pending"]}
+    fleet.write(
+        {"values/prod/web.yaml": {"extra": [pod("big", containers=requesting(9))], "templater": {"ignore": ignore}}}
+    )
+    fleet.run("build --strict")
+
+    assert "up to date" in fleet.run("build --strict -r api").stderr

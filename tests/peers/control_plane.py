@@ -169,7 +169,8 @@ class ControlPlane:
 
     def send(self, method: str, path: str, body: Json | None = None) -> http.client.HTTPResponse:
         """Make one request. The response must be read to its end before the next."""
-        media = "application/strategic-merge-patch+json" if method == "PATCH" else "application/json"
+        patch_type = "apply-patch+yaml" if "fieldManager=" in path else "strategic-merge-patch+json"
+        media = f"application/{patch_type if method == 'PATCH' else 'json'}"
         try:
             self._connection.request(
                 method,
@@ -201,6 +202,12 @@ class ControlPlane:
     def create(self, manifest: Json, *, dry_run: bool = False, strict: bool = True) -> Json:
         query = f"?fieldValidation={'Strict' if strict else 'Ignore'}{'&dryRun=All' if dry_run else ''}"
         return self.call("POST", f"{manifest['apiVersion']}/{manifest['kind']}", _namespace(manifest), query, manifest)
+
+    def apply(self, manifest: Json, *, dry_run: bool = False) -> Json:
+        """As `kubectl apply --server-side --force-conflicts`."""
+        query = "?fieldManager=test&force=true&fieldValidation=Strict" + "&dryRun=All" * dry_run
+        kind = f"{manifest['apiVersion']}/{manifest['kind']}"
+        return self.call("PATCH", kind, _namespace(manifest), f"/{_name(manifest)}{query}", manifest)
 
     def get(self, kind: str, name: str, namespace: str = "default") -> Json:
         return self.call("GET", kind, namespace, f"/{name}")

@@ -106,3 +106,15 @@ def test_a_placement_policy_deals_replicas_as_petset_does(project, case):
     else:
         groups = map(group_of, project.json(command)["items"])
         assert replicas_by_rules(groups) == replicas_by_rules(case["expected"])
+
+
+@each_case("updates.jsonl")
+def test_check_refuses_the_updates_that_the_api_server_refuses(project, case):
+    project.write({"previous.yaml": case["previous"], "objects.yaml": case["objects"]})
+
+    report = project.json("check objects.yaml --previous previous.yaml --kube-version 1.34", int(bool(case["refused"])))
+
+    errors = [found for found in report["findings"] if found["severity"] == "error"]
+    assert {(found["object"], found["rule"].partition("/")[0]) for found in errors} == {
+        (name, "update") for name in case["refused"]
+    }

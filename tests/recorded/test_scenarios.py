@@ -4,10 +4,12 @@ import json
 
 from tests.recorded.loading import each_case, strict
 
-STEP_KEYS = set("write copy remove run exit says never equals object finds exists missing unchanged".split())
+STEP_KEYS = set(
+    "write copy remove run exit says never equals object objects holds finds exists missing unchanged".split()
+)
 
 
-@each_case("placement.yaml", "authors.yaml", "lint.yaml", "fleet.yaml", "field.yaml")
+@each_case("placement.yaml", "authors.yaml", "lint.yaml", "fleet.yaml", "field.yaml", "defaults.yaml")
 def test_scenario(project, case):
     project.write(case.get("files", {}))
     piped = ""
@@ -23,6 +25,8 @@ def test_scenario(project, case):
         assert_data(step, done.stdout)
         assert [path for path in step.get("exists", []) if not (project.folder / path).exists()] == []
         assert [path for path in step.get("missing", []) if (project.folder / path).exists()] == []
+        for path, texts in step.get("holds", {}).items():
+            assert_text({"says": texts}, (project.folder / path).read_text())
         assert watched_files(project, step) == before
         piped = done.stdout
 
@@ -55,6 +59,9 @@ def assert_data(step, stdout):
         assert bool(findings) == bool(step["finds"]), findings
         for wanted in step["finds"]:
             assert wanted in [{key: finding[key] for key in wanted} for finding in findings]
+    if "objects" in step:
+        made = [f"{item['kind']}/{item['metadata']['name']}" for item in json.loads(stdout)["items"]]
+        assert sorted(made) == sorted(step["objects"])
     for path, expected in step.get("equals", {}).items():
         data = json.loads(stdout)
         if "object" in step:

@@ -1,5 +1,6 @@
 """One object before and after, compared as the API server compares it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,14 @@ from templater.kube.defaults import with_defaults
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
 from templater.kube.schemas import Schema, bundle, child_schema, reference, resolved
-from templater.origins import Path
+from templater.origins import Path, dotted
 from templater.yamlio.nodes import dig
+
+# A server whose feature gate is off drops these fields, and so sees no change.
+_GATED = re.compile(
+    r"\.containers\[\d+\]\.restartPolicy$"
+    r"|\.(restartPolicyRules|hostnameOverride|stopSignal|fileKeyRef|clusterTrustBundle|podCertificate)\b"
+)
 
 
 class Change:
@@ -46,7 +53,8 @@ class Change:
         schema = reference(bundled.kinds[f"{self.new.api_version}/{self.new.kind}"])
         for step in path:
             schema = child_schema(resolved(schema, bundled.definitions), step) or {}
-        return _differences(*self.stored(*path), schema, bundled.definitions, path)
+        found = _differences(*self.stored(*path), schema, bundled.definitions, path)
+        return (changed for changed in found if not _GATED.search(dotted(changed)))
 
 
 def _differences(was: Any, now: Any, schema: Schema, definitions: dict[str, Schema], path: Path) -> Iterator[Path]:
