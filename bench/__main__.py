@@ -4,10 +4,11 @@ import sys
 import tempfile
 from contextlib import chdir
 
-from bench import fleets, planning, shapes, streams
+from bench import fleets, helm_fleets, planning, shapes, streams
 
 BENCHMARKS = {
     "build": fleets.against_helm,
+    "helm-fleet": helm_fleets.against_helmfile,
     "large-fleet": fleets.at_ten_times,
     "release": fleets.one_release,
     "check": streams.check,

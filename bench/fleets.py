@@ -1,5 +1,6 @@
 """One generated fleet, built by templater, by Helm and by helmfile."""
 
+import itertools
 import random
 import shutil
 import sys
@@ -126,6 +127,10 @@ def against_helm() -> Figures:
     yield "build of one release in that tree, s", seconds("templater build -e dev -r svc1")
     write(LAYERS[0], {"podAnnotations": {"prometheus.io/scrape": "false"}})
     yield "diff with every release changed, s", seconds(lambda: run("templater diff --format markdown", 1))
+    numbers = itertools.count()
+    changed = seconds("templater build", 5, lambda: write(LAYERS[0], {"podAnnotations": {"n": f"n{next(numbers)}"}}))
+    yield "build with every release changed, s", changed
+    yield "times as long as into an empty tree", changed / seconds("templater build", 5, clean)
 
 
 def at_ten_times() -> Figures:

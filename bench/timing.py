@@ -28,7 +28,8 @@ def write(name: str, *documents: object) -> None:
 
 
 def run(command: str, status: int = 0) -> str:
-    done = subprocess.run(command.split(), env=OFFLINE, capture_output=True, text=True, check=False)
+    environment = {**OFFLINE, "XDG_CACHE_HOME": os.path.abspath("cache")}
+    done = subprocess.run(command.split(), env=environment, capture_output=True, text=True, check=False)
     if done.returncode != status:
         sys.exit(f"{command} failed: {(done.stderr or done.stdout)[-1000:]}")
     return done.stdout

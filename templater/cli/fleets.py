@@ -51,7 +51,7 @@ def _opened(
 
 def _report(result: "FleetResult", strict: bool) -> None:
     stop_on_failures(result, strict)
-    if omitted := [secret for release in result.releases.values() for secret in release.omitted]:
+    if omitted := dict.fromkeys(secret for release in result.releases.values() for secret in release.omitted):
         say(f"left out: {', '.join(omitted)}")
 
 

@@ -43,7 +43,7 @@ def committable(instance: ReleaseInstance, manifests: Sequence[Manifest]) -> Com
         manifests=kept,
         files=files_of(instance.folder, kept),
         refusals=[*nameless, *(_refusal(instance, item, path) for item, path in barred.items() if item not in omitted)],
-        omitted=[f"{manifest.ref} of {instance.folder}" for manifest in omitted],
+        omitted=[f"{manifest.ref} of {instance.release}" for manifest in omitted],
     )
 
 

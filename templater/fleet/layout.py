@@ -39,7 +39,9 @@ class Generated(NamedTuple):
 
 def generated(content: bytes) -> Generated | None:
     """None for a file without our header among its leading comments, where a licence tool may have put others."""
-    content = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    if b"\r" in content:  # many times faster than a search for two bytes
+        content = content.replace(b"\r\n", b"\n")
     match = _HEADER.match(content)
     return Generated(match[1].decode(errors="replace"), content) if match else None
 

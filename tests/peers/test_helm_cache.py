@@ -177,4 +177,4 @@ def test_build_never_writes_what_would_differ_next_time(fleet, value):
 def test_a_random_secret_that_is_left_out_does_no_harm(fleet):
     fleet.write({"chart/charts/inner/templates/secret.yaml": SECRET % ("login", "x{{ randAlphaNum 20 }}")})
 
-    assert "left out: Secret/login of dev/web" in fleet.run("build").stderr
+    assert "left out: Secret/login of web\n" in fleet.run("build").stderr

@@ -112,9 +112,7 @@ def _matches_nothing(selection: Selection) -> Finding:
     if selector.labels == NOTHING:
         return manifest.finding(MATCHES_NOTHING, path, "is missing, so it selects no pod", "add the pods' labels")
     message = f"no pod in the input has {describe(selector.labels)}"
-    hint = (
-        f"compare it with the pods' labels; if they come from elsewhere, annotate `templater/ignore: {MATCHES_NOTHING}`"
-    )
+    hint = "compare it with the pods' labels; if they come from elsewhere, ignore this rule for the object"
     return manifest.finding(MATCHES_NOTHING, path, message, hint).moved(manifest.supplier(path))
 
 

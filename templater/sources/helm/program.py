@@ -15,7 +15,12 @@ def run_helm(
     from templater.programs import run
 
     _location(at)
-    return run(["helm", *arguments], at, hint, stdin=stdin, variables=variables)
+    return run(["helm", *arguments], at, hint, stdin=stdin, variables=_memory_settings() | dict(variables))
+
+
+def _memory_settings() -> dict[str, str]:
+    """Helm spends a quarter of its short life collecting garbage. This trades that for about twice the memory."""
+    return {"GOGC": os.environ.get("GOGC", "400")}
 
 
 def helm_version(at: Origin | None) -> bytes:
