@@ -1,4 +1,4 @@
-"""The commands for a whole fleet: build, diff and init."""
+"""The commands for a whole fleet: build and init, and what diff shares with them."""
 
 import sys
 import time
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from templater.cli import options
-from templater.cli.console import NO, colours, emit, say, stop_on_failures
+from templater.cli.console import NO, emit, say, stop_on_failures
 from templater.cli.options import Words
 from templater.errors import TemplaterError
 from templater.findings import Finding
@@ -26,7 +26,7 @@ _MOST_PATHS_SHOWN = 200
 
 
 @contextmanager
-def _opened(
+def opened(
     fleet_file: str, environments: Words, releases: Words, jobs: int | None, *, no_cache: bool, writing: bool
 ) -> Iterator[tuple["Fleet", "Selection", "RunOptions"]]:
     """A selection of a fleet, under its lock, with a progress bar if it will take a while."""
@@ -49,7 +49,8 @@ def _opened(
             )
 
 
-def _report(result: "FleetResult", strict: bool) -> None:
+def report_result(result: "FleetResult", strict: bool) -> None:
+    """Prints the findings and what was left out, and exits if the fleet failed."""
     stop_on_failures(result, strict)
     if omitted := dict.fromkeys(secret for release in result.releases.values() for secret in release.omitted):
         say(f"left out: {', '.join(omitted)}")
@@ -120,7 +121,7 @@ def build(
 
     start = time.perf_counter()
     try:
-        with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=not only_check) as (
+        with opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=not only_check) as (
             fleet,
             selection,
             run_options,
@@ -130,59 +131,12 @@ def build(
         _annotate(form, (), [error])
         raise
     _annotate(form, built.result.findings, [failure.error for failure in built.result.failures])
-    _report(built.result, strict)
+    report_result(built.result, strict)
     if only_check:
         _stop_on_drift(built, fleet.output)
     if built.removed_releases:
         say(f"removed: {', '.join(built.removed_releases)}")
     say(f"{_summary(built, fleet.output)} ({time.perf_counter() - start:.1f} s)")
-
-
-@click.command(short_help="Show what a build would change, by object and field.")
-@click.argument("sides", nargs=-1, type=options.PATH, metavar="[OLD NEW]")
-@options.selection
-@options.jobs
-@options.no_cache
-@click.option("--base", metavar="GIT-REF", help="Compare with the tree at this commit instead of the one on disk.")
-@options.output_format("text", "markdown")
-def diff(
-    sides: Words,
-    fleet_file: str,
-    environments: Words,
-    releases: Words,
-    jobs: int | None,
-    no_cache: bool,
-    base: str | None,
-    form: str,
-) -> None:
-    """Show what `build` would change, or compare any two files or folders of manifests. Exits 1 if they differ.
-
-    \b
-    Examples:
-      templater diff -e prod
-      templater diff --base origin/main --format markdown
-      templater diff old.yaml new.yaml
-    """
-    from templater.diff import report as diff_report
-    from templater.diff.compare import diff_paths
-
-    if sides and (len(sides) != 2 or base or environments or releases):
-        raise click.UsageError("give OLD and NEW alone, or no paths to compare the fleet")
-    if sides:
-        changes = list(diff_paths(*sides))
-    else:
-        from templater.fleet.build import diff as diff_fleet
-
-        with _opened(fleet_file, environments, releases, jobs, no_cache=no_cache, writing=False) as (
-            fleet,
-            selection,
-            run_options,
-        ):
-            result, changes, _ = diff_fleet(fleet, selection, run_options, base)
-        _report(result, strict=False)
-    emit(diff_report.as_markdown(changes) if form == "markdown" else diff_report.as_text(changes, colours(sys.stdout)))
-    say(diff_report.summary(changes))
-    sys.exit(NO if changes else 0)
 
 
 @click.command(short_help="Start a small working repository.")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from templater import __version__
-from templater.cli import charts, fleets, streams
+from templater.cli import charts, diff, fleets, streams
 from templater.cli.console import COULD_NOT, output_failure, say, say_error, stand_in_for_closed_streams
 from templater.errors import TemplaterError
 
@@ -81,7 +81,7 @@ class _Group(click.Group):
         streams.mutate,
         streams.plan,
         fleets.build,
-        fleets.diff,
+        diff.diff,
         fleets.init,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

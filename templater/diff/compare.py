@@ -1,19 +1,19 @@
 """Differences between manifests, by object and field."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 from templater.diff.sequences import edits
-from templater.kube.manifest import Identity, Manifest, read_manifests
+from templater.kube.manifest import Identity, Manifest
 from templater.kube.secrets import is_secret_with_data, secret_in
 from templater.origins import Path
 
 MISSING: Any = type("Missing", (), {})()
 
-_FIXED_SELECTORS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job")
+HIDDEN = "(hidden)"
+
 _PUBLIC_PARTS = ("apiVersion", "kind", "metadata", "type", "immutable")
 
 
@@ -27,7 +27,6 @@ class FieldChange(NamedTuple):
     new: Any
     hidden: bool = False
     """In a Secret: `old` and `new` tell only whether there was and is a value."""
-    immutable: bool = False
 
 
 class ObjectChange(NamedTuple):
@@ -41,6 +40,7 @@ class ObjectChange(NamedTuple):
 def diff_manifests(
     old: Iterable[Manifest], new: Iterable[Manifest], place: str | None = None
 ) -> Iterator[ObjectChange]:
+    """Every difference, with objects matched by identity and list items by name."""
     before, after = _by_identity(old), _by_identity(new)
     for key, manifest in (before | after).items():
         where = place or str(manifest.metadata.get("namespace") or "")
@@ -50,29 +50,28 @@ def diff_manifests(
             yield ObjectChange(where, manifest, "changed", fields)
 
 
-def diff_paths(old: str, new: str) -> Iterator[ObjectChange]:
-    """An empty folder is a fair side of a comparison, but an empty file or pipe is a command that failed."""
-    before, after = (read_manifests([path], may_be_empty=os.path.isdir(path), repeats=True) for path in (old, new))
-    both_folders = os.path.isdir(old) and os.path.isdir(new)
-    if not (both_folders and (_has_repeats(before) or _has_repeats(after))):
-        yield from diff_manifests(before, after)
-        return
-    # Several environments make the same objects, so each folder is compared with its namesake.
-    old_folders, new_folders = _by_folder(before, old), _by_folder(after, new)
-    for folder in old_folders | new_folders:
-        yield from diff_manifests(old_folders.get(folder, ()), new_folders.get(folder, ()), folder)
+def without_secrets(node: Any) -> Any:
+    """A copy in which every Secret, at any depth or as text, shows only its keys and its public parts."""
+    if isinstance(node, list):
+        return [without_secrets(item) for item in node]
+    if not isinstance(node, dict):
+        return node if secret_in(node) is None else HIDDEN
+    if is_secret_with_data(node):
+        return public_parts(node)
+    return {key: without_secrets(value) for key, value in node.items()}
 
 
-def _has_repeats(manifests: list[Manifest]) -> bool:
-    return len({manifest.identity for manifest in manifests}) < len(manifests)
+def public_parts(secret: dict[str, Any]) -> dict[str, Any]:
+    """A Secret with only the keys of its data and annotations."""
+    shown = {key: without_secrets(part) if key in _PUBLIC_PARTS else _keys_of(part) for key, part in secret.items()}
+    metadata = shown.get("metadata")
+    if isinstance(metadata, dict) and "annotations" in metadata:
+        return shown | {"metadata": metadata | {"annotations": _keys_of(metadata["annotations"])}}
+    return shown
 
 
-def _by_folder(manifests: list[Manifest], top: str) -> dict[str, list[Manifest]]:
-    folders: dict[str, list[Manifest]] = {}
-    for manifest in manifests:
-        folder = os.path.relpath(os.path.dirname(manifest.at.file) or ".", top)
-        folders.setdefault(folder, []).append(manifest)
-    return folders
+def _keys_of(part: Any) -> Any:
+    return dict.fromkeys(part, HIDDEN) if isinstance(part, dict) else HIDDEN
 
 
 def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Manifest]:
@@ -85,8 +84,7 @@ def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Ma
 
 def _field_changes(old: Manifest, new: Manifest) -> Iterator[FieldChange]:
     compare = _secret_changes if new.is_secret else _changes
-    for change in compare(old.data, new.data, ()):
-        yield change._replace(immutable=new.kind in _FIXED_SELECTORS and change.path[:2] == ("spec", "selector"))
+    return compare(old.data, new.data, ())
 
 
 def _secret_changes(old: dict[str, Any], new: dict[str, Any], path: Path) -> Iterator[FieldChange]:

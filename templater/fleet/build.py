@@ -1,5 +1,6 @@
 """`build` and `diff` of a fleet: from fleet.yaml to the changes in its tree."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +14,7 @@ from templater.fleet.tree import Changes, Tree, changes_between
 from templater.fleet.tree_writer import match_case, write_changes
 
 if TYPE_CHECKING:
-    from templater.diff.compare import ObjectChange
+    from templater.diff.review import Change, PlacedFinding, Review
 
 
 class Build(NamedTuple):
@@ -72,33 +73,42 @@ class FleetDiff(NamedTuple):
     """What a build would make, how its objects differ from a tree's, and what is wrong with that as an update."""
 
     result: FleetResult
-    changes: list["ObjectChange"]
-    update_findings: list[Finding]
+    review: "Review"
 
 
 def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | None) -> FleetDiff:
     """What a build would change in the tree on disk, or in the tree at the commit `base`."""
+    from templater.diff.review import review_of
     from templater.fleet.history import files_at
 
     existing = _own_tree(fleet, selection).files
     old = _within(existing if base is None else files_at(base, fleet.output), selection)
     result = run_fleet(fleet, selection, existing, options, deployed=old)
     changes = list(_object_changes(old, result.files, fleet.output))
-    return FleetDiff(result, changes, _update_findings(fleet, old, result, accepted=()) if changes else [])
+    findings = _update_findings(fleet, old, result, accepted=()) if changes else []
+    return FleetDiff(result, review_of(map(_in_its_release, findings), changes))
+
+
+def _in_its_release(finding: Finding) -> "PlacedFinding":
+    """The flag that ends an update finding's hint is the one part of it that names the release."""
+    from templater.diff.review import PlacedFinding
+
+    flag = re.search(r"--accept '?([^/]+/[^/]+)/", finding.hint or "")
+    return PlacedFinding(flag[1] if flag else "", finding)
 
 
 def _within(files: Files, selection: Selection) -> Files:
     return {path: content for path, content in files.items() if selection.scope.covers(*release_of(path))}
 
 
-def _object_changes(old: Files, new: Files, output: str) -> Iterator["ObjectChange"]:
+def _object_changes(old: Files, new: Files, output: str) -> Iterator["Change"]:
     """Only the files whose bytes differ are parsed."""
-    from templater.diff.compare import ObjectChange, diff_manifests
+    from templater.diff.review import Change, changes_of
 
     before = by_folder({path: old[path] for path in sorted(old) if old[path] != new.get(path)})
     after = by_folder({path: new[path] for path in sorted(new) if new[path] != old.get(path)})
     for folder in sorted(before.keys() | after.keys()):
         objects = manifests_in(after.get(folder, {}), output)
-        changes = list(diff_manifests(manifests_in(before.get(folder, {}), output), objects, folder))
-        # A file can differ in its comments or its order alone, and `build` would still rewrite it.
-        yield from changes or [ObjectChange(folder, manifest, "changed", []) for manifest in objects]
+        changes = list(changes_of(manifests_in(before.get(folder, {}), output), objects, folder))
+        # A file can differ in its comments, order or nulls alone, and `build` would still rewrite it.
+        yield from changes or [Change(folder, manifest, "changed") for manifest in objects]

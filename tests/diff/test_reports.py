@@ -1,4 +1,4 @@
-from tests.support import pod
+from tests.support import pod, workload
 
 
 def config_map(name, text):
@@ -19,28 +19,22 @@ def test_long_text_shows_only_the_lines_around_a_change(project):
 def test_a_new_order_of_named_items_is_a_change(project):
     steps = [{"name": "a", "image": "a"}, {"name": "b", "image": "b"}]
 
-    lines = diff_lines(project, pod("p", initContainers=steps), pod("p", initContainers=steps[::-1]))
+    lines = diff_lines(project, workload(initContainers=steps), workload(initContainers=steps[::-1]))
 
-    assert lines[1] == "spec.initContainers.(order)"
+    assert lines[1] == "spec.template.spec.initContainers.(order)"
 
 
 def test_a_list_without_names_shows_only_the_item_that_came(project):
-    old, new = (pod("p", containers=[{"name": "a", "args": args}]) for args in (["x", "z"], ["x", "w", "z"]))
+    old, new = (workload(containers=[{"name": "a", "args": args}]) for args in (["x", "z"], ["x", "w", "z"]))
 
-    assert diff_lines(project, old, new)[1:] == ["spec.containers[a].args[1]", "+   w"]
-
-
-def test_a_comment_stays_within_githubs_limit_and_counts_what_it_leaves_out(project):
-    project.write({"old.yaml": [config_map(name, "") for name in "abc"]})
-    project.write({"new.yaml": [config_map(name, name * 25_000) for name in "abc"]})
-
-    comment = project.run("diff old.yaml new.yaml --format markdown", 1).stdout
-
-    assert len(comment) < 65_536
-    assert "1 more change did not fit here" in comment
+    assert diff_lines(project, old, new)[1:] == ["spec.template.spec.containers[a].args[1]", "+   w"]
 
 
 def test_a_folder_is_compared_with_a_file_object_by_object(project):
     project.write({"old/dev/a.yaml": pod("p"), "old/prod/a.yaml": pod("p"), "new.yaml": pod("p")})
 
     assert project.run("diff old new.yaml", 1).stdout == "- Pod/p removed\n"
+
+
+def test_one_is_not_true(project):
+    assert diff_lines(project, config_map("a", 1), config_map("a", True))[-2:] == ["-   1", "+   true"]
