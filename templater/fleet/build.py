@@ -1,6 +1,5 @@
 """`build` and `diff` of a fleet: from fleet.yaml to the changes in its tree."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +13,7 @@ from templater.fleet.tree import Changes, Tree, changes_between
 from templater.fleet.tree_writer import match_case, write_changes
 
 if TYPE_CHECKING:
-    from templater.diff.review import Change, PlacedFinding, Review
+    from templater.diff.review import Change, Review
 
 
 class Build(NamedTuple):
@@ -37,7 +36,7 @@ def build(
     made = run_fleet(fleet, selection, tree.files, options)
     changes = changes_between(old, made.files)
     of_updates = _update_findings(fleet, old, made, accepted) if changes.changed or changes.removed else []
-    result = made._replace(findings=[*made.findings, *of_updates, *tree.warnings()])
+    result = made._replace(findings=[*made.findings, *(finding for _, finding in of_updates), *tree.warnings()])
     if not result.failures and not failed(result.findings, strict):
         tree.refuse_obstacles(changes)
         if write:
@@ -46,7 +45,7 @@ def build(
     return Build(result=result, changes=changes, removed_releases=removed, was_interrupted=tree.interrupted)
 
 
-def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[Finding]:
+def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[tuple[str, Finding]]:
     """A release that failed has no objects, which is no removal."""
     from templater.fleet.updates import update_findings
 
@@ -78,7 +77,7 @@ class FleetDiff(NamedTuple):
 
 def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | None) -> FleetDiff:
     """What a build would change in the tree on disk, or in the tree at the commit `base`."""
-    from templater.diff.review import review_of
+    from templater.diff.review import PlacedFinding, review_of
     from templater.fleet.history import files_at
 
     existing = _own_tree(fleet, selection).files
@@ -86,15 +85,7 @@ def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | No
     result = run_fleet(fleet, selection, existing, options, deployed=old)
     changes = list(_object_changes(old, result.files, fleet.output))
     findings = _update_findings(fleet, old, result, accepted=()) if changes else []
-    return FleetDiff(result, review_of(map(_in_its_release, findings), changes))
-
-
-def _in_its_release(finding: Finding) -> "PlacedFinding":
-    """The flag that ends an update finding's hint is the one part of it that names the release."""
-    from templater.diff.review import PlacedFinding
-
-    flag = re.search(r"--accept '?([^/]+/[^/]+)/", finding.hint or "")
-    return PlacedFinding(flag[1] if flag else "", finding)
+    return FleetDiff(result, review_of(map(PlacedFinding._make, findings), changes))
 
 
 def _within(files: Files, selection: Selection) -> Files:

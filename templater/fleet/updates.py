@@ -20,13 +20,13 @@ from templater.wildcards import fits
 _WORKLOAD_FILES = tuple(f"{kind.lower()}-" for kind in LONG_RUNNING_KINDS)
 _NAME = re.compile(rb'ame: "?([a-z0-9.-]+)')  # `name` and `secretName`
 
-_Placed = tuple[str, Finding]
+Placed = tuple[str, Finding]
 """A finding, after the folder of its release."""
 
 
 def update_findings(
     fleet: Fleet, previous: Files, releases: Mapping[str, ReleaseResult], accepted: Sequence[str]
-) -> list[Finding]:
+) -> list[Placed]:
     """What is wrong with going from `previous` to the `releases`, each with the flag that lets it through."""
     instances = {instance.folder: instance for instance in fleet.instances}
     environments: dict[str, tuple[dict[str, Files], dict[str, ReleaseResult]]] = {}
@@ -42,7 +42,9 @@ def update_findings(
             target = f"{folder}/{finding.object or '*'}"
             if not any(fits(pattern, target) for pattern in accepted):
                 flag = f"--accept {shlex.quote(target)}"
-                findings.append(finding._replace(hint=f"{finding.hint}; to go ahead as it is, build with {flag}"))
+                findings.append(
+                    (folder, finding._replace(hint=f"{finding.hint}; to go ahead as it is, build with {flag}"))
+                )
     return findings
 
 
@@ -53,12 +55,12 @@ class _EnvironmentUpdate:
         self._output = output
         self._version = version
 
-    def findings(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[_Placed]:
+    def findings(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[Placed]:
         for folder, finding in (*self._of_releases(instances), *self._of_moved_objects(), *self._of_stale_pods()):
             summary = self._after[folder].summary if folder in self._after else None
             yield from ((folder, kept) for kept in without_ignored([finding], summary.ignores if summary else {}))
 
-    def _of_releases(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[_Placed]:
+    def _of_releases(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[Placed]:
         for folder, files in self._before.items():
             if release := self._after.get(folder):
                 judgement = release.update or Judgement()
@@ -68,7 +70,7 @@ class _EnvironmentUpdate:
                 judgement = judge_changes(readable_objects(files, self._output), [], server_of(self._version))
             yield from ((folder, finding) for finding in judgement.findings)
 
-    def _of_moved_objects(self) -> Iterator[_Placed]:
+    def _of_moved_objects(self) -> Iterator[Placed]:
         """An object that another release takes over is still an update to the server."""
         gone = {
             posixpath.basename(path): {path: content}
@@ -90,7 +92,7 @@ class _EnvironmentUpdate:
             if old.identity == new.identity and is_judged(new):
                 yield from judge_change(old, new, server_of(self._version)).findings
 
-    def _of_stale_pods(self) -> Iterator[_Placed]:
+    def _of_stale_pods(self) -> Iterator[Placed]:
         judgements = {folder: release.update for folder, release in self._after.items() if release.update}
         folders = {change: folder for folder, judgement in judgements.items() for change in judgement.config_changes}
         if not folders:
