@@ -16,6 +16,8 @@ environments:
     nodes: clusters/prod.yaml
     policies: [policies/]
 releases:
+  namespaces: # a Namespace for each `namespace` below
+    chart: builtin:namespaces
   web:
     chart: builtin:app
     namespace: shop

@@ -6,6 +6,8 @@ metadata:
   namespace: flux-system
 spec:
   interval: 10m
+  retryInterval: 1m
   sourceRef: {kind: GitRepository, name: flux-system}
   path: ./rendered/prod
   prune: true
+  deletionPolicy: Orphan # deleting this Kustomization must not delete the environment

@@ -1,7 +1,10 @@
 # Copy to .github/workflows/manifests.yaml, and set the repository variable TEMPLATER_SOURCE to what pip should
 # install: git+https://HOST/PATH/templater@COMMIT.
 name: manifests
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main] # fills the cache that pull requests start from
 permissions:
   contents: read
   pull-requests: write
@@ -15,14 +18,20 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
+      - uses: azure/setup-helm@v4
+        with:
+          version: v4.2.0 # the one that you build with: another may render a chart differently
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/templater
+          key: templater-${{ github.sha }}
+          restore-keys: templater-
       - name: Install templater
         run: pip install "$SOURCE"
         env:
           SOURCE: ${{ vars.TEMPLATER_SOURCE }}
       - name: The rendered tree is up to date
-        run: templater build --check
-      - name: Annotate warnings
-        run: for environment in rendered/*/; do templater check "$environment" --format github; done
+        run: templater build --check --format github
       - name: Comment with the change
         if: github.event.pull_request.head.repo.full_name == github.repository # a fork's token cannot comment
         run: |

@@ -65,6 +65,7 @@ RULES: dict[str, Rule] = {
     "fleet/copied-file": _WARNING,
     "fleet/secret": _FIRM_ERROR,
     "fleet/not-ours": _FIRM_ERROR,
+    "fleet/missing-namespace": _WARNING,
     "fleet/helm-hook": _WARNING,
     "fleet/random-chart": _FIRM_ERROR,
 }

@@ -35,4 +35,4 @@ def test_app_with_every_feature(kind, yaml_snapshot):
 
 
 def test_example_builds_without_a_warning(example):
-    assert "15 releases" in example.run("build --strict").stderr
+    assert "18 releases" in example.run("build --strict").stderr

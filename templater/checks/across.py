@@ -61,6 +61,9 @@ def _duplicate(first: Definition, first_release: str, second: Definition, second
         message = f"the releases {first_release} and {second_release} both make this object, the first{place}"
     _, kind, _, name = second.identity
     subject = Subject(f"{kind}/{name}", second.namespace)
-    return found(
-        DUPLICATE, message, at=second.at, hint="rename one, or remove it", subject=subject, field="metadata.name"
-    )
+    hint = "rename one, or remove it"
+    if kind == "Namespace" and first_release != second_release:
+        hint = (
+            f"drop it from one release: put `templater: {{patches: {{Namespace/{name}: null}}}}` in a layer of its own"
+        )
+    return found(DUPLICATE, message, at=second.at, hint=hint, subject=subject, field="metadata.name")

@@ -18,6 +18,7 @@ from templater.findings import Finding, Ignores, failed, without_ignored
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import budget_of
 from templater.kube.crds import Crds, is_namespaced
+from templater.kube.kinds import is_system_namespace
 from templater.kube.manifest import Identity, Manifest, idle_ignores
 from templater.kube.selectors import Labels, equalities
 from templater.kube.workloads import POD_KINDS, WorkloadKey, autoscalers, namespace_labels, pod_labels, workload_key
@@ -45,6 +46,8 @@ class CheckSummary(NamedTuple):
     autoscaled: dict[WorkloadKey, int]
     """The fewest replicas that each autoscaler allows."""
     namespaces: dict[str, Labels]
+    used_namespaces: dict[str, Origin]
+    """The first line that puts an object in each namespace, but for Kubernetes' own."""
     accepted: list[Manifest]
     """The objects that the server accepts, as it reads them."""
     ignores: Ignores
@@ -53,7 +56,7 @@ class CheckSummary(NamedTuple):
     def as_background(self) -> "CheckSummary":
         """The same objects for others to be checked against, with nothing to report of their own."""
         budgets = [PlacedBudget(item.budget, finding=None) for item in self.budgets]
-        return self._replace(findings=[], unmatched=[], deadlocks=[], budgets=budgets)
+        return self._replace(findings=[], unmatched=[], deadlocks=[], budgets=budgets, used_namespaces={})
 
 
 def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores: Ignores) -> CheckSummary:
@@ -84,6 +87,7 @@ def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores
         deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock],
         autoscaled={key: scale.least for key, scale in scales.items()},
         namespaces=namespaces,
+        used_namespaces=_used_namespaces(manifests, crds),
         accepted=[verdict.read for verdict in verdicts if verdict.read and not _is_refused(verdict, ignores)],
         ignores=ignores,
     )
@@ -104,6 +108,13 @@ def _is_refused(verdict: Verdict, ignores: Ignores) -> bool:
 def _definition(manifest: Manifest, crds: Crds) -> Definition:
     namespace = manifest.namespace if is_namespaced(manifest, crds) else ""
     return Definition((manifest.group, manifest.kind, namespace, manifest.name), manifest.namespace, manifest.at)
+
+
+def _used_namespaces(manifests: Sequence[Manifest], crds: Crds) -> dict[str, Origin]:
+    firsts = {manifest.namespace: manifest for manifest in reversed(manifests) if is_namespaced(manifest, crds)}
+    return {
+        name: first.origin(("metadata", "namespace")) for name, first in firsts.items() if not is_system_namespace(name)
+    }
 
 
 def _pods_of_invalid_workloads(manifests: Sequence[Manifest], verdicts: Sequence[Verdict]) -> Iterator[Pods]:

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from templater import files
 from templater.errors import TemplaterError
 from templater.fleet.entries import Shared, instances_of
-from templater.fleet.model import Environment, Fleet
+from templater.fleet.model import Environment, Fleet, ReleaseInstance
 from templater.fleet.paths import FleetPaths
 from templater.fleet.placeholders import has_placeholder
 from templater.kube.schemas import kube_version
@@ -29,15 +30,18 @@ def read_fleet(file: str) -> Fleet:
     if not instances:
         raise root["releases"].error("has none that runs in any environment", "see each release's `environments`")
     patterns = dict.fromkeys((*shared.layers, *(slot.pattern for instance in instances for slot in instance.slots)))
+    output = _output(root, paths)
+    _refuse_manifests_in(output, instances)
     return Fleet(
         file=file,
         folder=folder,
-        output=_output(root, paths),
+        output=output,
         crds=[paths.resolve(name) for name in root["crds"].texts()],
         environments=environments,
         releases=list(entries),
         instances=instances,
         patterns=list(filter(has_placeholder, patterns)),
+        namespaces=_namespaces(environments, instances),
     )
 
 
@@ -59,6 +63,23 @@ def _output(root: ConfigField, paths: FleetPaths) -> str:
     if has_placeholder(name):
         raise root["output"].error("cannot hold a placeholder", "each environment already has its own folder below it")
     return paths.resolve(name)
+
+
+def _refuse_manifests_in(output: str, instances: Sequence[ReleaseInstance]) -> None:
+    """A build would read what the last one wrote, or remove its own input as stale."""
+    named_at = {instance.chart.chart: instance.chart_at for instance in instances if instance.chart.plain}
+    for path, at in named_at.items():
+        if files.inside(path, output) or files.inside(output, path):
+            message = f"the manifests {path} overlap the output folder {output}"
+            raise TemplaterError(message, at, "keep them in a folder of their own, outside the output")
+
+
+def _namespaces(environments: Iterable[str], instances: Sequence[ReleaseInstance]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {name: [] for name in environments}
+    for instance in instances:
+        if instance.namespace:
+            named[instance.environment.name].append(instance.namespace)
+    return {environment: list(dict.fromkeys(names)) for environment, names in named.items()}
 
 
 def _environment(name: str, field: ConfigField, paths: FleetPaths) -> Environment:

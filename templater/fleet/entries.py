@@ -16,7 +16,9 @@ from templater.wording import suggest
 from templater.yamlio.nodes import Node, key_of, origin, text
 from templater.yamlio.shape import ConfigField
 
-_KEYS = ("chart", "helm", "repo", "version", "name", "namespace", "layers", "set", "secrets")
+_SOURCES = ("chart", "helm", "manifests")
+_REMOTE_KEYS = ("repo", "version")
+_KEYS = (*_SOURCES, *_REMOTE_KEYS, "name", "namespace", "layers", "set", "secrets")
 
 
 class Shared(NamedTuple):
@@ -38,7 +40,7 @@ class _Entry(NamedTuple):
 
     field: ConfigField
     source: ConfigField
-    """`chart` or `helm`, whichever it has."""
+    """`chart`, `helm` or `manifests`, whichever it has."""
     name: str
     namespace: str
     layers: Sequence[str]
@@ -84,21 +86,26 @@ def _refuse_blank(field: ConfigField, key: str, hint: str) -> None:
 
 def _overridden(field: ConfigField, override: ConfigField) -> ConfigField:
     replaced: tuple[str, ...] = ()
-    if override["chart"]:
-        replaced = ("chart", "helm", "repo", "version")
+    if override["chart"] or override["manifests"]:
+        replaced = (*_SOURCES, *_REMOTE_KEYS)
     elif override["helm"]:
-        replaced = ("chart",)
+        replaced = _SOURCES
     kept = {key: value for key, value in field.map().items() if key not in replaced and key not in override.map()}
     return ConfigField(kept | override.map(), field.at, field.path)
 
 
 def _entry(field: ConfigField, sets: Sequence[ConfigField], shared: Shared) -> _Entry:
-    if bool(field["helm"]) == bool(field["chart"]):
-        raise field.error("needs exactly one of chart and helm", "write `chart: builtin:app`, or a chart's folder")
+    sources = [field[key] for key in _SOURCES if field[key]]
+    if len(sources) != 1:
+        hint = "write `chart: builtin:app`, or a chart's folder"
+        raise field.error("needs exactly one of chart, helm and manifests", hint)
+    for key in _REMOTE_KEYS:
+        if field["manifests"] and field[key]:
+            raise field[key].error("is for a chart, and this release has plain manifests", "remove it")
     _refuse_blank(field, "layers", "remove the key to use the shared layers, or write [] for none")
     return _Entry(
         field=field,
-        source=(field["helm"] or field["chart"]).required(),
+        source=sources[0].required(),
         name=field["name"].text("{release}"),
         namespace=field["namespace"].text(""),
         layers=field["layers"].texts() if field["layers"] else shared.layers,
@@ -137,6 +144,8 @@ def _instance(release: str, entry: _Entry, environment: Environment, paths: Flee
 
 
 def _chart(entry: _Entry, names: Mapping[str, str], paths: FleetPaths) -> ChartReference:
+    if entry.field["manifests"]:
+        return ChartReference(paths.resolve(filled(entry.source.text(), names)), plain=True)
     version = entry.field["version"].text("")
     return chart_reference(
         str(filled(entry.source.text(), names)),

@@ -11,6 +11,8 @@ from templater.findings import Finding
 from templater.fleet.model import Environment, Fleet, ReleaseInstance, Selection
 from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings, read_crds, read_policies
+from templater.sources.manifests import ManifestFiles
+from templater.sources.namespaces import Namespaces
 from templater.sources.opener import ChartOpener
 from templater.sources.reference import ChartReference
 from templater.sources.source import Capabilities, ReleaseInfo, Source
@@ -22,6 +24,7 @@ class Loader:
     """Loads each chart, layer and policy once, however many releases use it."""
 
     def __init__(self, fleet: Fleet, selection: Selection, *, check: bool = True, cache: Cache = NO_CACHE) -> None:
+        self._namespaces = fleet.namespaces
         self._check = check
         self._cache = cache
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
@@ -67,9 +70,12 @@ class Loader:
         return [Layer(at, {OWN_KEY: {"ignore": rules}}) for at, rules in ignores if rules]
 
     def source(self, instance: ReleaseInstance) -> Source:
-        if instance.chart not in self._sources:
-            self._sources[instance.chart] = self._opener.open(instance.chart, instance.chart_at)
-        return self._sources[instance.chart]
+        chart, at = instance.chart, instance.chart_at
+        if chart.is_namespaces:
+            return Namespaces(self._namespaces[instance.environment.name])
+        if chart not in self._sources:
+            self._sources[chart] = ManifestFiles(chart.chart, at) if chart.plain else self._opener.open(chart, at)
+        return self._sources[chart]
 
     def pull_charts(self, instances: Sequence[ReleaseInstance], jobs: int | None) -> None:
         """Pulls each remote chart once. Call it before forking workers."""
@@ -77,6 +83,8 @@ class Loader:
 
     def runs_helm(self, instance: ReleaseInstance) -> bool:
         """Whether Helm renders the release. A chart that cannot be opened is reported by `source`."""
+        if instance.chart.plain:
+            return False
         if instance.chart not in self._runs_helm:
             try:
                 self._runs_helm[instance.chart] = self._opener.is_helms(instance.chart, instance.chart_at)
@@ -97,8 +105,8 @@ class Loader:
     def _verdict(self, path: str) -> list[Finding]:
         """A key of a file is fine if any release that loads the file uses it, so all of those must be selected."""
         if path not in self._verdicts:
-            readers = {(instance.release, instance.chart): instance for instance in self._readers[path]}
-            if readers.keys() <= self._selected:
+            readers = {(instance.release, instance.chart): instance for instance in _judges(self._readers[path])}
+            if readers and readers.keys() <= self._selected:
                 sources = dict.fromkeys(map(self.source, readers.values()))
                 self._verdicts[path] = self._judged(self._read_layer(path), list(sources))
             else:
@@ -113,3 +121,10 @@ class Loader:
         from templater.fleet.fingerprints import of_verdict
 
         return cached_findings(self._cache, of_verdict(layer, sources), lambda: unknown_keys(layer, sources))
+
+
+def _judges(readers: Sequence[ReleaseInstance]) -> Sequence[ReleaseInstance]:
+    """Those of a layer's releases that have a say on its keys. One that takes no values judges only its own layers."""
+    if len({instance.release for instance in readers}) == 1:
+        return readers
+    return [instance for instance in readers if instance.chart.takes_values]

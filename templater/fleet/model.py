@@ -89,3 +89,5 @@ class Fleet(NamedTuple):
     instances: list[ReleaseInstance]
     patterns: list[str]
     """The layers that hold a placeholder, as typed."""
+    namespaces: Mapping[str, Sequence[str]]
+    """By environment: each `namespace` of its releases, which knows the first line that names it."""

@@ -12,7 +12,7 @@ from templater.fleet.model import Fleet
 from templater.fleet.tree import tree_errors
 from templater.origins import Origin
 
-_MARKER = ".templater-fleet"
+MARKER = ".templater-fleet"
 _USUAL_OWNER = os.path.join(os.pardir, "fleet.yaml")
 
 
@@ -32,7 +32,7 @@ def record_owner(fleet: Fleet) -> None:
     owner = _as_owner(fleet)
     if not os.path.isdir(fleet.output) or owner == _recorded_owner(fleet.output):
         return
-    marker = os.path.join(fleet.output, _MARKER)
+    marker = os.path.join(fleet.output, MARKER)
     with tree_errors("write", fleet.output):
         if os.path.lexists(marker):
             os.unlink(marker)
@@ -46,7 +46,7 @@ def _as_owner(fleet: Fleet) -> str:
 
 
 def _recorded_owner(output: str) -> str:
-    marker = os.path.join(output, _MARKER)
+    marker = os.path.join(output, MARKER)
     return files.read_text(marker).strip() if os.path.isfile(marker) else _USUAL_OWNER
 
 

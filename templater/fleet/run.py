@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.checks.across import DUPLICATE, once_per_group
+from templater.checks.namespaces import MISSING_NAMESPACE, missing_namespaces
 from templater.checks.placement.selection import BLOCKS_DRAIN, MATCHES_NOTHING
 from templater.errors import TemplaterError
 from templater.findings import Finding, failed
@@ -16,7 +17,14 @@ from templater.pipeline.environment import check_environment, policy_warnings
 from templater.pipeline.settings import Settings
 from templater.wording import listed
 
-_ABOUT_A_CLUSTER = (DUPLICATE, BLOCKS_DRAIN, MATCHES_NOTHING, "placement/pending", "placement/rollout-stuck")
+_ABOUT_A_CLUSTER = (
+    DUPLICATE,
+    BLOCKS_DRAIN,
+    MATCHES_NOTHING,
+    MISSING_NAMESPACE,
+    "placement/pending",
+    "placement/rollout-stuck",
+)
 
 
 class Failure(NamedTuple):
@@ -50,7 +58,9 @@ def run_fleet(
     selected = {instance.folder: attempts[instance.folder] for instance in selection.instances}
     results = {folder: attempt for folder, attempt in selected.items() if isinstance(attempt, ReleaseResult)}
     of_environments = {
-        name: _environment_findings([attempts[instance.folder] for instance in members], jobs.settings[name])
+        name: _environment_findings(
+            [attempts[instance.folder] for instance in members], jobs.settings[name], fleet.namespaces[name]
+        )
         for name, members in jobs.members.items()
         if options.check
     }
@@ -65,12 +75,12 @@ def run_fleet(
     return FleetResult(releases=results, findings=once_per_group(_distinct(findings)), failures=failures)
 
 
-def _environment_findings(attempts: Sequence[Attempt], settings: Settings) -> list[Finding]:
-    """Where a release is missing its pods are too, and neither selectors nor the plan can be judged."""
+def _environment_findings(attempts: Sequence[Attempt], settings: Settings, namespaces: Sequence[str]) -> list[Finding]:
+    """Where a release is missing its objects are too, so selectors, namespaces and the plan cannot be judged."""
     results = [attempt for attempt in attempts if isinstance(attempt, ReleaseResult)]
     summaries = [result.summary for result in results if result.summary]
     if len(results) == len(attempts) and not any(failed(result.findings) for result in results):
-        return check_environment(summaries, settings)
+        return [*check_environment(summaries, settings), *missing_namespaces(summaries, namespaces)]
     findings = check_environment(summaries, settings._replace(nodes=None))
     return [finding for finding in findings if finding.rule != MATCHES_NOTHING]
 

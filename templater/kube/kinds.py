@@ -79,3 +79,8 @@ REMOVED_IN = {
     "flowcontrol.apiserver.k8s.io/v1beta3": "1.32",
 }
 """The release that stopped serving an API version, or one kind of it."""
+
+
+def is_system_namespace(name: str) -> bool:
+    """Whether the namespace is Kubernetes' own to make."""
+    return name == "default" or name.startswith("kube-")

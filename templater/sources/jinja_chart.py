@@ -126,7 +126,7 @@ def _folder(reference: str, named_at: Origin | None) -> str:
     if not reference.startswith(BUILTIN_PREFIX):
         return reference
     if (name := reference.removeprefix(BUILTIN_PREFIX)) not in BUILTIN_CHARTS:
-        hint = suggest(reference, (BUILTIN_PREFIX + name for name in BUILTIN_CHARTS))
+        hint = suggest(reference, (BUILTIN_PREFIX + name for name in (*BUILTIN_CHARTS, "namespaces")))
         raise TemplaterError(f"there is no built-in chart named {name}", named_at or Origin(reference), hint)
     return os.path.join(BUILTIN, "charts", name)
 

@@ -12,6 +12,7 @@ from templater.cache import NO_CACHE, Cache
 from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX, Origin
 from templater.sources.contents import Archive, Contents, Folder
+from templater.sources.namespaces import Namespaces
 from templater.sources.reference import ChartReference
 from templater.sources.source import Source
 from templater.yamlio.nodes import dig, origin, spell
@@ -30,6 +31,8 @@ class ChartOpener:
 
     def open(self, reference: ChartReference, at: Origin | None = None) -> Source:
         """The chart as a source. `at` is where it was named."""
+        if reference.is_namespaces:
+            return Namespaces()
         source: Source
         if self.is_helms(reference, at):
             from templater.sources.helm.chart import HelmChart

@@ -9,6 +9,8 @@ from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX, Origin
 from templater.yamlio.nodes import origin
 
+NAMESPACES_CHART = f"{BUILTIN_PREFIX}namespaces"
+
 _EXACT_VERSION = r"v?[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?"
 _DIGEST = r"sha256:[0-9a-f]{64}"
 _ALIAS_AND_NAME = r"\w[\w.-]*/\w[\w.-]*(?<!\.tgz)"
@@ -25,6 +27,16 @@ class ChartReference(NamedTuple):
     """Whether the user said outright that Helm renders it."""
     remote: bool = False
     """Whether it has to be pulled."""
+    plain: bool = False
+    """Whether the path holds plain manifests in place of a chart, which only a fleet can say."""
+
+    @property
+    def is_namespaces(self) -> bool:
+        return self == ChartReference(NAMESPACES_CHART)
+
+    @property
+    def takes_values(self) -> bool:
+        return not (self.plain or self.is_namespaces)
 
 
 def chart_reference(
@@ -37,6 +49,8 @@ def chart_reference(
     resolve: Callable[[str], str] = str,
 ) -> ChartReference:
     """What the user's words mean. `resolve` turns a path as typed into one from the working directory."""
+    if chart == NAMESPACES_CHART and (repo or version):
+        raise TemplaterError(f"{chart} has no repo or version", origin(version) or at, "remove them")
     if repo and repo.startswith("oci://"):
         chart, repo = f"{repo.rstrip('/')}/{chart}", None
     if not repo and "://" not in chart:

@@ -11,6 +11,8 @@ environments:
     vars: {domain: example.com}
     nodes: clusters/prod.yaml # every build checks that the pods fit and their rollouts can finish
 releases:
+  namespaces: # a Namespace for each `namespace` below
+    chart: builtin:namespaces
   web:
     chart: builtin:app
     namespace: shop

@@ -32,7 +32,7 @@ def test_installed_package_renders_its_built_in_charts(project, source):
     assert "<html" in run("venv/bin/templater", "plan", "rendered/prod", "--nodes=clusters/prod.yaml", "--format=html")
 
 
-def test_pre_commit_hook_fails_until_the_tree_is_built(project, tmp_path_factory):
+def test_pre_commit_hook_fails_until_the_tree_is_built_and_added(project, tmp_path_factory):
     revision = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     project.run("init")
     project.write(
@@ -49,4 +49,6 @@ def test_pre_commit_hook_fails_until_the_tree_is_built(project, tmp_path_factory
 
     assert "out of date" in run(*hook, status=1, env=environment)
     project.run("build")
+    assert "git add rendered" in run(*hook, status=1, env=environment)
+    run("git", "add", "rendered")
     assert "Passed" in run(*hook, env=environment)

@@ -40,7 +40,12 @@ def test_page_shows_every_node_on_one_screen_and_picks_out_a_workload(project, c
     assert re.search("<title>(.*)</title>", page)[1] == f"{count} {count} true 0"
 
 
-def test_workflow_passes_actionlint():
-    done = subprocess.run(["actionlint", ROOT / "integrations/github-workflow.yaml"], capture_output=True, text=True)
+@pytest.mark.parametrize(
+    "workflow",
+    [ROOT / "integrations/github-workflow.yaml", *sorted((ROOT / ".github/workflows").iterdir())],
+    ids=lambda path: path.name,
+)
+def test_workflow_passes_actionlint(workflow):
+    done = subprocess.run(["actionlint", workflow], capture_output=True, text=True)
 
     assert done.returncode == 0, done.stdout
