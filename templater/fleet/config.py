@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from templater import files
 from templater.errors import TemplaterError
 from templater.fleet.entries import Shared, instances_of
+from templater.fleet.inheritance import checked_vars
 from templater.fleet.model import Environment, Fleet, ReleaseInstance
 from templater.fleet.paths import FleetPaths
-from templater.fleet.placeholders import has_placeholder
+from templater.fleet.placeholders import as_placeholders, has_placeholder
+from templater.fleet.schema import ENVIRONMENT_KEYS, FLEET_KEYS, RELEASE_KEYS
 from templater.kube.schemas import kube_version
 from templater.origins import Origin
 from templater.values.layers import read_layer
@@ -23,8 +25,14 @@ def read_fleet(file: str) -> Fleet:
     root = _root(file)
     folder = os.path.dirname(file)
     paths = FleetPaths(folder)
-    environments = {name: _environment(name, field, paths) for name, field in _named(root["environments"])}
-    shared = Shared(environments=environments, layers=root["layers"].texts(), paths=paths)
+    policies = root["policies"].texts()
+    environments = {name: _environment(name, field, policies, paths) for name, field in _named(root["environments"])}
+    shared = Shared(
+        environments=environments,
+        layers=root["layers"].texts(),
+        defaults=root["defaults"].only(*RELEASE_KEYS),
+        paths=paths,
+    )
     entries = dict(_named(root["releases"]))
     instances = [instance for name, field in entries.items() for instance in instances_of(name, field, shared)]
     if not instances:
@@ -55,7 +63,7 @@ def _root(file: str) -> ConfigField:
         hint = "run this in the fleet's folder, name the file with --fleet, or start one with `templater init`"
         raise TemplaterError("there is no such fleet file", Origin(file), hint)
     root = ConfigField(read_layer(file).tree, Origin(file, 1))
-    return root.only("output", "layers", "crds", "environments", "releases")
+    return root.only(*FLEET_KEYS)
 
 
 def _output(root: ConfigField, paths: FleetPaths) -> str:
@@ -82,20 +90,16 @@ def _namespaces(environments: Iterable[str], instances: Sequence[ReleaseInstance
     return {environment: list(dict.fromkeys(names)) for environment, names in named.items()}
 
 
-def _environment(name: str, field: ConfigField, paths: FleetPaths) -> Environment:
-    field.only("vars", "kubeVersion", "apiVersions", "nodes", "policies")
-    for key, value in field["vars"].entries():
-        if key in ("environment", "release"):
-            raise value.error("is a built-in placeholder", "give the var another name")
-    version = field["kubeVersion"]
+def _environment(name: str, field: ConfigField, shared_policies: Sequence[str], paths: FleetPaths) -> Environment:
+    version = field.only(*ENVIRONMENT_KEYS)["kubeVersion"]
     return Environment(
         name=name,
-        vars=field["vars"].map(),
-        placeholders={"environment": name, **field["vars"].text_map()},
+        vars=checked_vars(field),
+        placeholders=as_placeholders(name, field["vars"].map()),
         kube=kube_version(version.text() if version else None, version.at),
         api_versions=field["apiVersions"].texts(),
         nodes=paths.resolve(field["nodes"].text()) if field["nodes"] else None,
-        policies=[paths.resolve(path) for path in field["policies"].texts()],
+        policies=[paths.resolve(path) for path in (*shared_policies, *field["policies"].texts())],
     )
 
 

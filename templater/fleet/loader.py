@@ -55,7 +55,7 @@ class Loader:
         return Release(
             source=self.source(instance),
             layers=[*(files[path] for path in instance.layers), *instance.settings],
-            info=ReleaseInfo(instance.name, instance.namespace, environment.name, environment.vars),
+            info=ReleaseInfo(instance.name, instance.namespace, environment.name, instance.vars),
             key=instance.release,
             judged={layer: self._verdict(path) for path, layer in files.items()} if judge_keys else {},
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from templater.findings import Finding, found
 from templater.fleet.model import Fleet
 from templater.fleet.placeholders import parts
-from templater.yamlio.nodes import origin
+from templater.yamlio.nodes import origin, spell, text
 
 _Values = dict[str, str]
 """Each value of a var, with a path that it gives."""
@@ -20,7 +20,7 @@ def misspelt_vars(fleet: Fleet) -> Iterator[Finding]:
         for slot in instance.slots:
             for name in vars_in.get(slot.pattern, ()):
                 values = (finding if slot.exists else missing).setdefault((slot.pattern, name), {})
-                values.setdefault(instance.environment.placeholders[name], slot.path)
+                values.setdefault(text(spell(instance.vars[name]), origin(instance.vars[name])), slot.path)
     for (pattern, name), values in missing.items():
         known = finding.get((pattern, name), {})
         for value, path in values.items():

@@ -17,7 +17,7 @@ class Environment(NamedTuple):
     name: str
     vars: dict[str, Node]
     placeholders: Mapping[str, str]
-    """`environment` and the vars, as text."""
+    """`environment` and its own vars, as text."""
     kube: KubeVersion
     api_versions: list[str]
     nodes: str | None
@@ -39,6 +39,8 @@ class ReleaseInstance(NamedTuple):
     release: str
     """Its key in fleet.yaml, which names its folder."""
     name: str
+    vars: Mapping[str, Node]
+    """The environment's, with the fleet's defaults below them and the release's own above."""
     chart: ChartReference
     chart_at: Origin
     namespace: str | None

@@ -88,8 +88,8 @@ def _is_values_file(path: str) -> bool:
 def _naming_hint(fleet: Fleet, path: str, pattern: str) -> str | None:
     extension = os.path.splitext(pattern)[1]
     stem, its_extension = os.path.splitext(os.path.basename(path))
-    values = [value for environment in fleet.environments.values() for value in environment.placeholders.values()]
-    names = [*values, *fleet.releases]
+    values = dict.fromkeys(str(value) for instance in fleet.instances for value in instance.vars.values())
+    names = [*fleet.environments, *fleet.releases, *values]
     match = stem if stem in names else nearest(stem, names)
     if match and (match, extension) != (stem, its_extension):
         return f"did you mean {match}{extension}?"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from templater.errors import TemplaterError
 from templater.wording import suggest
-from templater.yamlio.nodes import Map, Node, Seq, origin, placed, text
+from templater.yamlio.nodes import Map, Node, Seq, origin, placed, spell, text
 
 
 @lru_cache(maxsize=4096)
@@ -43,10 +43,19 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
     return "".join(pieces)
 
 
-def filled_tree(node: Node, names: Mapping[str, str]) -> Node:
-    """A value with the placeholders of all its strings replaced."""
+def as_placeholders(environment: str, variables: Mapping[str, Node]) -> dict[str, str]:
+    """`environment` and each var as text. A list or a map cannot be part of a string, and so is none."""
+    scalars = {name: value for name, value in variables.items() if not isinstance(value, dict | list)}
+    return {"environment": environment, **{name: text(spell(value), origin(value)) for name, value in scalars.items()}}
+
+
+def filled_tree(node: Node, names: Mapping[str, str], variables: Mapping[str, Node]) -> Node:
+    """A value with the placeholders of all its strings replaced. A string that is one var becomes that var."""
     if isinstance(node, str):
-        return text(filled(node, names), origin(node))
+        is_one_var = node.startswith("{") and node.endswith("}") and node[1:-1] in variables
+        return variables[node[1:-1]] if is_one_var else text(filled(node, names), origin(node))
     if isinstance(node, dict):
-        return placed(Map({key: filled_tree(item, names) for key, item in node.items()}), origin(node))
-    return placed(Seq([filled_tree(item, names) for item in node]), origin(node)) if isinstance(node, list) else node
+        return placed(Map({key: filled_tree(item, names, variables) for key, item in node.items()}), origin(node))
+    if isinstance(node, list):
+        return placed(Seq([filled_tree(item, names, variables) for item in node]), origin(node))
+    return node
