@@ -18,7 +18,7 @@ _TYPE_NAMES = {
     "a boolean": "Flag|bool",
     "a map": "Map|dict",
     "a list": "Seq|list|tuple",
-    "a macro": "Macro|function",
+    "a macro": "LazyMacro|Macro|function",
 }
 
 
@@ -45,7 +45,7 @@ def _template_calls(error: Exception) -> Iterator[_Call]:
     """The template lines in a traceback, outermost first."""
     for frame, code_line in traceback.walk_tb(error.__traceback__):
         if template := frame.f_globals.get("__template__"):
-            yield _Call(template, template.line_of(code_line))
+            yield _Call(template, frame.f_globals["__line_of__"](code_line))
 
 
 def _placed(error: TemplaterError, caller: _Call) -> TemplaterError:

@@ -7,7 +7,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, cast
 
-from jinja2.runtime import Context, Macro
+from jinja2.runtime import Context
 from jinja2.utils import missing
 
 from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
@@ -16,6 +16,7 @@ from templater.engine.failures import explain
 from templater.engine.runtime.access import Module
 from templater.engine.runtime.budget import fresh_budget
 from templater.engine.runtime.functions import FUNCTIONS
+from templater.engine.runtime.macros import LazyMacro
 from templater.engine.runtime.strings import to_text
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
@@ -28,7 +29,7 @@ class Renderer:
     def __init__(self, chart: ChartFiles) -> None:
         self._chart = chart
         self._modules: dict[tuple[ChartFiles, str], Module | None] = {}
-        self._results: dict[Macro, Node] = {}
+        self._results: dict[LazyMacro, Node] = {}
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
 
     def render(self, templates: Iterable[Template], names: Mapping[str, Node]) -> list[tuple[Node, Origin]]:
@@ -58,7 +59,8 @@ class Renderer:
                 template.run(context)
             finally:
                 del self._modules[key]
-            self._modules[key] = Module({name: self._shared(item) for name, item in context.get_exported().items()})
+            context.vars.update({name: self._shared(item) for name, item in context.vars.items()})
+            self._modules[key] = Module(context.get_exported())
         if (module := self._modules[key]) is None:
             raise TemplaterError(f"{name} imports itself", hint="move the shared macros to a third file")
         return module
@@ -72,13 +74,15 @@ class Renderer:
 
     def _shared(self, macro: Any) -> Any:
         """A macro without parameters gives the same data throughout a release, so it runs once."""
-        if not isinstance(macro, Macro) or macro.arguments or macro.caller or macro.catch_kwargs or macro.catch_varargs:
+        if not isinstance(macro, LazyMacro) or macro.has_parameters:
             return macro
         results = self._results
 
         def once(*args: Node, **kwargs: Node) -> Node:
-            if args or kwargs or macro not in results:
-                results[macro] = macro(*args, **kwargs)
+            if args or kwargs:
+                return macro(*args, **kwargs)
+            if macro not in results:
+                results[macro] = macro()
             return results[macro]
 
         return once

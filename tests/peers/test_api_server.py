@@ -21,7 +21,7 @@ PLACEMENT = {"affinity", "tolerations", "topologySpreadConstraints", "nodeSelect
 SNAPSHOTS = [
     item for path in sorted((ROOT / "snapshots").rglob("*.yaml")) for item in yaml.safe_load_all(path.read_text())
 ]
-BUILT_IN = [item for item in SNAPSHOTS if item["kind"] != "StackSet"]
+BUILT_IN = [item for item in SNAPSHOTS if item["kind"] not in ("StackSet", "HTTPRoute", "ServiceMonitor")]
 OTHERS = list(yaml.safe_load_all((ROOT / "tests/peers/kinds.yaml").read_text()))
 
 

@@ -3,14 +3,15 @@
 The hooks are private to Jinja, which is why its minor version is pinned. tests/engine/test_sandbox.py lists them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from io import StringIO
 from typing import Any, cast
 
 from jinja2 import Environment, nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
 
-from templater.engine.compiler.indenting import indents_itself, self_indenting_names
+from templater.engine.compiler.guards import Guard
+from templater.engine.compiler.indenting import indents_itself
 from templater.engine.runtime import access, skeleton, strings
 from templater.engine.runtime.fillers import NOTHING, Hole
 from templater.engine.runtime.skeleton import Piece
@@ -74,39 +75,77 @@ def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
     return node
 
 
-class Generator(CodeGenerator):
-    """`namespace` collects the globals that the generated code needs."""
+class _Globals(dict[str, str]):
+    """The global that holds each filter or test, made when the code first names it."""
 
-    def __init__(self, environment: Environment, file: str, text: bool) -> None:
+    def __init__(self, functions: Mapping[str, object], make_global: Callable[[object], str]) -> None:
+        self._functions, self._make_global = functions, make_global
+
+    def __missing__(self, name: str) -> str:
+        self[name] = self._make_global(self._functions[name])
+        return self[name]
+
+
+class Generator(CodeGenerator):
+    """Writes one function, `root(context)`. `namespace` collects the globals that it needs.
+
+    `indented` are the file's self-indenting names, and `defer` gives what stands in for a top-level macro.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        file: str,
+        text: bool,
+        indented: set[str],
+        defer: Callable[[nodes.Macro], object],
+    ) -> None:
         super().__init__(environment, file, file, optimized=False)
         concat = skeleton.as_text if text else skeleton.as_data
         self.namespace = {**_RUNTIME, "environment": environment, "concat": concat}
-        self._file, self._text = file, text
+        self.filters = _Globals(environment.filters, self._constant)
+        self.tests = _Globals(environment.tests, self._constant)
+        self._file, self._text, self._indented, self._defer = file, text, indented, defer
         self._loops: set[int] = set()
-        self._indented: set[str] = set()
 
-    def source(self, tree: nodes.Template, all_nodes: Sequence[nodes.Node], has_output: bool) -> str:
-        """The code of `root(context)`. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
+    @property
+    def code(self) -> str:
+        """What has been written."""
+        return cast(StringIO, self.stream).getvalue()
+
+    def write_file(self, tree: nodes.Template, has_output: bool) -> None:
+        """Runs a whole file. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
         whose searches of the tree would take a third of the time."""
-        self._indented = self_indenting_names(all_nodes)
-        for node in all_nodes:
-            if isinstance(node, nodes.Filter):
-                self.filters[node.name] = self._constant(self.environment.filters[node.name])
-            elif isinstance(node, nodes.Test):
-                self.tests[node.name] = self._constant(self.environment.tests[node.name])
-        frame = Frame(nodes.EvalContext(self.environment, self.name))
-        frame.toplevel = frame.rootlevel = not has_output
-        frame.symbols.analyze_node(tree)
-        self.writeline("def root(context):")
-        self.indent()
-        self.writeline("resolve = context.resolve_or_missing")
-        self.enter_frame(frame)
+        frame = self._begin(tree.body, exports=not has_output)
         if has_output:
             self.buffer(frame)
         self.blockvisit(tree.body, frame)
         if has_output:
             self.writeline(f"return {'as_text' if self._text else 'as_documents'}({frame.buffer})")
-        return cast(StringIO, self.stream).getvalue()
+
+    def write_guard(self, guard: Guard) -> None:
+        """Returns whether the guard's condition holds."""
+        frame = self._begin([*guard.imports, guard.condition])
+        self.blockvisit(guard.imports, frame)
+        self.writeline("return bool(", guard.condition)
+        self.visit(guard.condition, frame)
+        self.write(")")
+
+    def write_macro(self, node: nodes.Macro) -> None:
+        """Returns a top-level macro, which finds the file's other names in the context."""
+        macro_frame, reference = self.macro_body(node, self._begin([]))
+        self.writeline("return ")
+        self.macro_def(reference, macro_frame)
+
+    def _begin(self, body: list[nodes.Node], exports: bool = False) -> Frame:
+        frame = Frame(nodes.EvalContext(self.environment, self.name))
+        frame.toplevel = frame.rootlevel = exports
+        frame.symbols.analyze_node(nodes.Template(body))
+        self.writeline("def root(context):")
+        self.indent()
+        self.writeline("resolve = context.resolve_or_missing")
+        self.enter_frame(frame)
+        return frame
 
     def _constant(self, value: object) -> str:
         name = f"c_{len(self.namespace)}"
@@ -174,6 +213,15 @@ class Generator(CodeGenerator):
     def visit_For(self, node: nodes.For, frame: Frame) -> None:
         self._loops.add(id(node.iter))
         super().visit_For(node, frame)
+
+    def visit_Macro(self, node: nodes.Macro, frame: Frame) -> None:
+        if not frame.toplevel:
+            super().visit_Macro(node, frame)
+            return
+        if not node.name.startswith("_"):
+            self.writeline(f"context.exported_vars.add({node.name!r})")
+        targets = f"context.vars[{node.name!r}] = {frame.symbols.ref(node.name)}"
+        self.writeline(f"{targets} = {self._constant(self._defer(node))}(context)", node)
 
     def visit_With(self, node: nodes.With, frame: Frame) -> None:
         self.newline(node)

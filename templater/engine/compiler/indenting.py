@@ -1,16 +1,18 @@
 """Finds the expressions that indent their own lines, which a hole must not indent again."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from jinja2 import nodes
 
 _LINE_JOINERS = ("join", "replace", "regex_replace")
 
 
-def self_indenting_names(all_nodes: Iterable[nodes.Node]) -> set[str]:
+def self_indenting_names(all_nodes: Sequence[nodes.Node]) -> set[str]:
     """The variables and macros of a file whose text is indented by hand."""
     names: set[str] = set()
+    if not any(map(_may_indent, all_nodes)):
+        return names  # as in most files, which are spared the searches below
     definitions = [node for node in all_nodes if isinstance(node, nodes.Assign | nodes.AssignBlock | nodes.Macro)]
     for node in sorted(definitions, key=lambda node: node.lineno):
         if isinstance(node, nodes.Macro):
@@ -22,6 +24,10 @@ def self_indenting_names(all_nodes: Iterable[nodes.Node]) -> set[str]:
             if (source and indents_itself(source, names)) or _passes_on_indented(body, names):
                 names.add(node.target.name)
     return names
+
+
+def _may_indent(node: nodes.Node) -> bool:
+    return (isinstance(node, nodes.Filter) and node.name == "indent") or _starts_indented_line(node)
 
 
 def _passes_on_indented(body: list[nodes.Node], names: set[str]) -> bool:

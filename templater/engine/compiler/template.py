@@ -3,20 +3,24 @@
 import enum
 import re
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
 from jinja2.nodes import Filter, Test
 from jinja2.parser import Parser
+from jinja2.runtime import Context
 
 from templater.engine.compiler.codegen import Generator
+from templater.engine.compiler.guards import guard_of
 from templater.engine.compiler.habits import habit_hint
+from templater.engine.compiler.indenting import self_indenting_names
 from templater.engine.compiler.lines import RawToken, without_statement_lines
 from templater.engine.compiler.syntax import ALLOWED, why_refused
 from templater.engine.compiler.top_level import first_line_with_state
 from templater.engine.runtime import access, filters, functions
+from templater.engine.runtime.macros import LazyMacro
 from templater.engine.runtime.skeleton import unused_marker
 from templater.engine.runtime.undefined import Undefined
 from templater.errors import TemplaterError
@@ -25,6 +29,8 @@ from templater.wording import suggest
 
 # The `#` of the shell's `${#name}`, and of a `{#NAME}` that closes without one.
 _NOT_A_COMMENT = re.compile(r"#(?:(?<=\$\{#)(?!-?\s)|(?<=\{#)(?=[\w.-]+\}))")
+
+_Function = Callable[[Context], Any]
 
 
 class Role(enum.Enum):
@@ -37,6 +43,10 @@ class Role(enum.Enum):
 
 class _Parser(Parser):
     """Adds `do`, `break` and `continue`. Jinja has them in `jinja2.ext`, whose import would slow every render."""
+
+    def parse(self) -> nodes.Template:
+        # Jinja would go on to tell every node its environment, which only its optimizer asks for.
+        return nodes.Template(self.subparse(), lineno=1)
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         word, line = self.stream.current.value, self.stream.current.lineno
@@ -83,7 +93,6 @@ class Template:
     def __init__(self, source: str, file: str, role: Role) -> None:
         self.source, self.file, self.role = source, file, role
         self._environment = _TEXT_ENVIRONMENT if role is Role.TEXT else ENVIRONMENT
-        self._lines: list[tuple[int, int]] = []
         try:
             self.tree = _Parser(self._environment, source).parse()
         except TemplateSyntaxError as error:
@@ -109,23 +118,44 @@ class Template:
     def _too_complex(self) -> TemplaterError:
         return self.error("the template nests too deeply, or holds a huge number", None, "split it into macros")
 
+    def run(self, context: Context) -> Any:
+        """A file of macros fills the context; any other returns its documents or its text."""
+        if self._is_turned_on and not self._is_turned_on(context):
+            return []
+        return self._whole(context)
+
     @cached_property
-    def run(self) -> Callable[[Any], Any]:
-        """Takes a context. A file of macros fills it; any other returns its documents or its text."""
-        generator = Generator(self._environment, self.file, self.role is Role.TEXT)
+    def _is_turned_on(self) -> _Function | None:
+        guard = guard_of(self.tree) if self.role is Role.DOCUMENTS else None
+        return self._compile(lambda generator: generator.write_guard(guard)) if guard else None
+
+    @cached_property
+    def _whole(self) -> _Function:
+        return self._compile(lambda generator: generator.write_file(self.tree, self.role is not Role.MACROS))
+
+    def _deferred(self, macro: nodes.Macro) -> _Function:
+        compiled = cache(lambda: self._compile(lambda generator: generator.write_macro(macro)))
+        return partial(LazyMacro, lambda context: compiled()(context), bool(macro.args))
+
+    @cached_property
+    def _indented(self) -> set[str]:
+        return self_indenting_names(self.nodes)
+
+    def _compile(self, write: Callable[[Generator], None]) -> _Function:
+        generator = Generator(self._environment, self.file, self.role is Role.TEXT, self._indented, self._deferred)
+        line_of = partial(_template_line, generator.debug_info)
         try:
-            code = compile(generator.source(self.tree, self.nodes, self.role is not Role.MACROS), self.file, "exec")
+            write(generator)
+            code = compile(generator.code, self.file, "exec")
         except TemplateSyntaxError as error:
             raise self._syntax_error(error) from None
         except RecursionError:
             raise self._too_complex() from None
         except SyntaxError as error:
-            self._lines = generator.debug_info
-            raise self.error(error.msg, self.line_of(error.lineno or 0), "simplify this statement") from None
-        self._lines = generator.debug_info
-        namespace: dict[str, Any] = generator.namespace | {"__template__": self}
+            raise self.error(error.msg, line_of(error.lineno or 0), "simplify this statement") from None
+        namespace: dict[str, Any] = generator.namespace | {"__template__": self, "__line_of__": line_of}
         exec(code, namespace)
-        root: Callable[[Any], Any] = namespace["root"]
+        root: _Function = namespace["root"]
         return root
 
     @cached_property
@@ -133,7 +163,13 @@ class Template:
         """Every node of the syntax tree, parents first."""
         found: list[nodes.Node] = [self.tree]
         for node in found:
-            found += node.iter_child_nodes()
+            # This is `iter_child_nodes`, without its two generators for each node, which slow every start.
+            for field in node.fields:
+                child = getattr(node, field)
+                if isinstance(child, nodes.Node):
+                    found.append(child)
+                elif isinstance(child, list):
+                    found += [item for item in child if isinstance(item, nodes.Node)]
         return found
 
     def _check_nodes(self) -> None:
@@ -153,9 +189,10 @@ class Template:
         if node.name not in known:
             raise self.error(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))
 
-    def line_of(self, code_line: int) -> int:
-        """The template's line for a line of the generated code."""
-        return next((line for line, start in reversed(self._lines) if start <= code_line), 1)
+
+def _template_line(starts: list[tuple[int, int]], code_line: int) -> int:
+    """The template's line for a line of generated code. `starts` pairs each with the line where its code starts."""
+    return next((line for line, start in reversed(starts) if start <= code_line), 1)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,7 @@
-# Deployment, StatefulSet or StackSet (Zalando's).
+# Deployment, StatefulSet, DaemonSet, Job, CronJob or StackSet (Zalando's).
 kind: Deployment
+# When a CronJob runs: "0 3 * * *". Only for that kind.
+schedule:
 # The name of every object. Unset, it is the release's.
 name:
 # The pods' labels in every selector. Empty means {app.kubernetes.io/name: <release>}.
@@ -13,7 +15,7 @@ annotations: {}
 podLabels: {}
 # Annotations for the pods.
 podAnnotations: {}
-# How many pods run. Under autoscaling it is the default minimum.
+# How many pods run. Under autoscaling it is the default minimum. Not for a DaemonSet, Job or CronJob.
 replicas: 1
 
 # The main container's image.
@@ -68,9 +70,10 @@ volumes: {}
 # For a StatefulSet, a volume for each pod, by name: {data: {mountPath: /data, size: 10Gi, storageClassName: fast}}.
 # accessModes is [ReadWriteOnce] unless set.
 volumeClaims: {}
-# More containers, as a list or by name, in Kubernetes' form.
+# More containers, as a list or by name, in Kubernetes' form. Their env, ports and volumeMounts can be by name too:
+# {otel: {image: otel, env: {SAMPLE: 0.1}, ports: {otlp: 4317}, volumeMounts: {cache: /cache}}}.
 sidecars: []
-# Containers that run first, as a list or by name, in Kubernetes' form.
+# Containers that run first, written like sidecars.
 initContainers: []
 # The pods' identity.
 serviceAccount:
@@ -83,10 +86,15 @@ serviceAccount:
 # Any other fields of the pod's spec, such as {priorityClassName: high, terminationGracePeriodSeconds: 60}.
 podSpec: {}
 
-# How pods are replaced: a Deployment's or StackSet's strategy, or a StatefulSet's updateStrategy.
+# How pods are replaced: a Deployment's or StackSet's strategy, or a StatefulSet's or DaemonSet's updateStrategy.
 strategy: {}
 # Any other fields of the workload's spec, such as {minReadySeconds: 10} or {podManagementPolicy: Parallel}.
+# For a CronJob, it takes the fields of its Jobs too: {concurrencyPolicy: Forbid, backoffLimit: 2}.
 workloadSpec: {}
+# Jobs by name, with the main pod's image, environment, volumes, account and node rules: {migrate: {args: [migrate]}}.
+# Each takes command, args, env, resources, initContainers, restartPolicy, annotations, podLabels, podAnnotations, and
+# a Job's fields, such as backoffLimit. With a schedule it is a CronJob, and takes its fields, such as timeZone.
+jobs: {}
 # The Service, which exists when there are ports or an Ingress.
 service:
   # false leaves it out.
@@ -99,6 +107,9 @@ service:
   targetPort:
   # Annotations for the Service.
   annotations: {}
+# More Services by name, each with the names of its ports, and a type and annotations if it needs them:
+# {outer: {type: LoadBalancer, ports: [http]}}.
+services: {}
 # The Ingress, which exists when it has a host. If there are no ports, it leads to port 80.
 ingress:
   # The host name.
@@ -115,7 +126,35 @@ ingress:
   tlsSecret:
   # Annotations for the Ingress.
   annotations: {}
-# The autoscaler, which exists when maxReplicas is set.
+# The Gateway API's HTTPRoute, which exists when it has parentRefs. Not for a StackSet.
+route:
+  # The Gateways that it attaches to: [{name: public, namespace: gateways}].
+  parentRefs: []
+  # The host names. Empty means all of the Gateway's.
+  hostnames: []
+  # The path prefix. Unset, it is /.
+  path:
+  # The container's port that it leads to, by name or number. Unset, it is the port named http, else the only one.
+  port:
+  # Annotations for the route.
+  annotations: {}
+# The Prometheus Operator's ServiceMonitor, which exists when any of these is set. Not for a StackSet.
+serviceMonitor:
+  # The container's port to scrape, by name or number. Unset, it is the port named http, else the only one.
+  port:
+  # The path of the metrics. Unset, Prometheus asks for /metrics.
+  path:
+  # How often to scrape: 30s.
+  interval:
+  # More labels for the monitor, such as those by which Prometheus finds it.
+  labels: {}
+# The NetworkPolicy, which exists when either list is set. [] allows nothing, and unset leaves that direction alone.
+networkPolicy:
+  # What may reach the pods, in Kubernetes' form: [{from: [{podSelector: {}}], ports: [{port: http}]}].
+  ingress:
+  # What the pods and those of `jobs` may reach, in Kubernetes' form. Remember DNS.
+  egress:
+# The autoscaler, which exists when maxReplicas is set. Not for a DaemonSet, Job or CronJob.
 autoscaling:
   # The fewest pods. Unset, it is `replicas`.
   minReplicas:
@@ -127,7 +166,7 @@ autoscaling:
   metrics: []
   # How fast to scale, in Kubernetes' form.
   behavior: {}
-# A PodDisruptionBudget, such as {maxUnavailable: 1}.
+# A PodDisruptionBudget, such as {maxUnavailable: 1}. Not for a DaemonSet, Job or CronJob.
 disruptionBudget: {}
 # Only for a StackSet.
 stack:
