@@ -28,7 +28,7 @@ def read_cluster(path: str, server: Server) -> Cluster:
     """Objects from a real cluster may be of a newer version than ours, so only their shape has to be right."""
     nodes: list[ClusterNode] = []
     objects: list[Manifest] = []
-    for root, at, _ in read_file(path):
+    for root, at, *_ in read_file(path):
         if isinstance(root, dict) and "kind" not in root:
             nodes += sketched_nodes(ConfigField(root, at))
             continue

@@ -1,7 +1,8 @@
 """What a values author got wrong: keys that nothing reads, and settings that change nothing."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from templater.checks.helm_values import HelmKeys, slips
@@ -14,6 +15,8 @@ from templater.values.reads import Reads
 from templater.wording import misspelt, nearest
 from templater.yamlio.nodes import Node, dig, origin
 
+_NOTHING = Reads()
+
 
 class _Known(NamedTuple):
     """What the charts that load a layer declare and read at one path."""
@@ -21,28 +24,39 @@ class _Known(NamedTuple):
     declared: list[Node]
     reads: list[Reads]
     helms: HelmKeys
+    referred: Reads
+    """What references read. Unlike a template's reads, these do not make a free-form map a closed one."""
 
     def child(self, key: str) -> "_Known":
         return _Known(
             [node[key] for node in self.declared if isinstance(node, dict) and key in node],
             [node[key] for node in self.reads if key in node],
             self.helms.child(key),
+            self.referred.get(key, _NOTHING),
         )
 
     def names(self) -> list[str]:
-        maps = (node for node in (*self.declared, *self.reads) if isinstance(node, dict))
+        maps = (node for node in (*self.declared, *self.reads, self.referred) if isinstance(node, dict))
         return list({name: None for node in maps for name in node})
 
     def is_used_whole(self) -> bool:
-        return any(node.whole for node in self.reads)
+        return self.referred.whole or any(node.whole for node in self.reads)
 
     def is_leaf(self) -> bool:
         """Whether no chart names any key below, as for a free-form map declared `{}`."""
         return not any(isinstance(node, dict) and node for node in (*self.declared, *self.reads))
 
 
-def unknown_keys(layer: Layer, sources: Sequence[Source]) -> list[Finding]:
-    """The keys of a layer that none of the sources declares or reads."""
+def referred_keys(targets: Iterable[Path]) -> Reads:
+    """The keys that references to these paths read."""
+    referred = Reads()
+    for path in sorted(targets, key=dotted):  # hints list names in this order
+        referred.add(map(str, takewhile(lambda step: isinstance(step, str), path)), whole=True)
+    return referred
+
+
+def unknown_keys(layer: Layer, sources: Sequence[Source], referred: Reads = _NOTHING) -> list[Finding]:
+    """The keys of a layer that none of the sources declares or reads, and that no reference reads."""
     in_schemas = [source.schema.declared for source in sources if source.schema]
     ours = [source for source in sources if source.mentions is None]
     helms = HelmKeys(
@@ -51,13 +65,27 @@ def unknown_keys(layer: Layer, sources: Sequence[Source]) -> list[Finding]:
     )
     if helms.texts and not ours:
         keys = {key: value for key, value in layer.tree.items() if not _is_scratch(layer, key, value, helms)}
-        return list(slips(keys, (), helms, layer.at))
+        return list(slips(_unreferred(keys, helms, referred), (), helms, layer.at))
     root = _Known(
         declared=[source.defaults.tree for source in ours],
         reads=[*(source.reads for source in ours), *in_schemas],
         helms=helms,
+        referred=referred,
     )
     return list(_unknown(layer, layer.for_source.tree, (), root, None))
+
+
+def _unreferred(node: dict[str, Node], helms: HelmKeys, referred: Reads) -> dict[str, Node]:
+    """The part of a map that is for the Helm charts alone."""
+    if referred.whole:
+        return {}
+    kept = {}
+    for key, value in node.items():
+        if key not in referred:
+            kept[key] = value
+        elif isinstance(value, dict) and helms.child(key).declared:
+            kept[key] = _unreferred(value, helms.child(key), referred[key])
+    return kept
 
 
 def _is_scratch(layer: Layer, key: str, value: Node, helms: HelmKeys) -> bool:
@@ -75,7 +103,10 @@ def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, abo
                 yield from _unknown(layer, value, (*path, key), child, known)
         elif child.helms.declared:
             if isinstance(value, dict):
-                yield from slips(value, (*path, key), child.helms, layer.at)
+                yield from slips(_unreferred(value, child.helms, child.referred), (*path, key), child.helms, layer.at)
+        elif key in known.referred:
+            if isinstance(value, dict) and not known.helms.mention(key):
+                yield from _unknown(layer, value, (*path, key), child, known)
         elif not (_only_holds_anchors(layer, key, value) or known.helms.mention(key)):
             verdicts = verdicts or _Verdicts(path, known, above)
             yield verdicts.on(key, origin(key) or layer.at)

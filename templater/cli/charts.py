@@ -173,6 +173,7 @@ def values(
       templater values -e prod -r web --explain
       templater values builtin:app --schema > app.schema.json
     """
+    from templater.pipeline.release import resolved_layers
     from templater.values import explain as explanation
     from templater.values.flags import parse_key
     from templater.values.layers import stack
@@ -190,10 +191,11 @@ def values(
     if schema:
         emit(dump_json(release.source.editor_schema()))
         return
-    merged = stack(release.source.defaults, release.layers)
+    defaults, *layers = resolved_layers(release)
+    merged = stack(defaults, layers)
     if explain is None:
         emit((dump_json if form == "json" else dump)(plain(merged)))
         return
     under = parse_key(explain, Origin("--explain")) if explain else ()
-    leaves = explanation.leaves(merged, [release.source.defaults, *release.layers], under)
+    leaves = explanation.leaves(merged, [defaults, *layers], [release.source.defaults, *release.layers], under)
     emit(dump_json(explanation.as_json(leaves)) if form == "json" else explanation.as_text(leaves, colours(sys.stdout)))

@@ -2,20 +2,23 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from templater import files
 from templater.cache import digest
+from templater.errors import TemplaterError
 from templater.fleet.model import ReleaseInstance
 from templater.kube.crds import Crd
 from templater.kube.manifest import input_files
+from templater.origins import Path
 from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings
 from templater.sources.source import Source
 from templater.values.layers import Layer
-from templater.yamlio.nodes import Node, place
+from templater.yamlio.nodes import Node, Unresolved, place
+from templater.yamlio.tags import File, Reference
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
@@ -39,13 +42,28 @@ def of_release(instance: ReleaseInstance, release: Release, settings_digest: str
     """All that goes into a release, but for what the others of its environment provide."""
     entry = (instance.folder, instance.chart_at, instance.secrets, _described(list(release.info)))
     verdicts = [release.judged.get(layer) for layer in release.layers]
-    layers = map(_of_layer, release.layers)
+    layers = [*map(_of_layer, release.layers), *_of_included(release)]
     return digest(["release", settings_digest, release.source.digest, repr(entry), repr(verdicts), *layers])
 
 
-def of_verdict(layer: Layer, sources: Sequence[Source]) -> str:
+def _of_included(release: Release) -> Iterator[str]:
+    """The files that `!file` names. One that cannot be read does no harm while its reference is overridden."""
+    if not (tags := [tag for layer in release.layers for tag in layer.references if isinstance(tag, File)]):
+        return
+    from templater.pipeline.references import surroundings
+
+    text_of = surroundings(release.source, release.info, release.fleet_folder).text_of
+    for tag in tags:
+        try:
+            yield digest([text_of(tag)])
+        except TemplaterError:
+            yield "unreadable"
+
+
+def of_verdict(layer: Layer, sources: Sequence[Source], targets: Iterable[Path]) -> str:
     """All that goes into the verdict on a layer's keys."""
-    return digest(["verdict", _own_code(), _of_layer(layer), *(source.digest for source in sources)])
+    referred = digest(sorted(map(json.dumps, targets)))
+    return digest(["verdict", _own_code(), _of_layer(layer), referred, *(source.digest for source in sources)])
 
 
 @lru_cache(maxsize=1024)
@@ -69,5 +87,9 @@ def _contents(node: Node) -> Iterator[Any]:
         yield from (_described(part) for entry in node.items() for part in entry)
     elif isinstance(node, list | tuple):
         yield from map(_described, node)
+    elif isinstance(node, Reference):
+        yield node.argument
+    elif isinstance(node, Unresolved):
+        yield from map(_described, node.parts)
     else:
         yield from (str(node), json.dumps(node))

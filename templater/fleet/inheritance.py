@@ -10,6 +10,7 @@ from templater.fleet.selection import environments_fitting
 from templater.wording import suggest
 from templater.yamlio.nodes import Node, key_of, origin
 from templater.yamlio.shape import ConfigField
+from templater.yamlio.tags import misplaced, references_in
 
 SOURCE_KEYS = ("chart", "helm", "manifests")
 REMOTE_KEYS = ("repo", "version")
@@ -53,6 +54,8 @@ def _replaced_by(field: ConfigField) -> tuple[str, ...]:
 
 def checked_vars(field: ConfigField) -> dict[str, Node]:
     """The `vars` of an environment or a release."""
+    if reference := next(references_in(field["vars"].node), None):
+        raise misplaced(reference.at)
     for name, value in field["vars"].entries():
         if name in ("environment", "release"):
             raise value.error("is a built-in placeholder", "give the var another name")

@@ -1,15 +1,16 @@
 """Turns the entries of a fleet into releases that the pipeline can run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 from templater.cache import NO_CACHE, Cache
-from templater.checks.values import unknown_keys
+from templater.checks.values import referred_keys, unknown_keys
 from templater.errors import TemplaterError
 from templater.findings import Finding
 from templater.fleet.model import Environment, Fleet, ReleaseInstance, Selection
-from templater.pipeline.release import Release
+from templater.origins import Path
+from templater.pipeline.release import Release, resolved_layers
 from templater.pipeline.settings import Settings, read_crds, read_policies
 from templater.sources.manifests import ManifestFiles
 from templater.sources.namespaces import Namespaces
@@ -18,6 +19,7 @@ from templater.sources.reference import ChartReference
 from templater.sources.source import Capabilities, ReleaseInfo, Source
 from templater.values.layers import OWN_KEY, Layer, read_layer
 from templater.yamlio.nodes import dig
+from templater.yamlio.tags import references_in
 
 
 class Loader:
@@ -26,6 +28,8 @@ class Loader:
     def __init__(self, fleet: Fleet, selection: Selection, *, check: bool = True, cache: Cache = NO_CACHE) -> None:
         self._namespaces = fleet.namespaces
         self._check = check
+        self._folder = fleet.folder or "."
+        self._chosen = {instance.folder: instance for instance in selection.instances}
         self._cache = cache
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
@@ -58,12 +62,15 @@ class Loader:
             info=ReleaseInfo(instance.name, instance.namespace, environment.name, instance.vars),
             key=instance.release,
             judged={layer: self._verdict(path) for path, layer in files.items()} if judge_keys else {},
+            fleet_folder=self._folder,
         )
 
     def ignore_layers(self, instance: ReleaseInstance) -> list[Layer]:
         """Only the `ignore` of a release's layers, which still counts while the tree stands in for the release."""
         try:
             layers = [*map(self._read_layer, instance.layers), *instance.settings]
+            if any(references_in([dig(layer.tree, (OWN_KEY, "ignore")) for layer in layers])):
+                layers = resolved_layers(self.release(instance, judge_keys=False))[1:]
         except TemplaterError:
             return []  # its own faults are not this run's business
         ignores = ((layer.at, dig(layer.tree, (OWN_KEY, "ignore"))) for layer in layers)
@@ -107,20 +114,37 @@ class Loader:
         if path not in self._verdicts:
             readers = {(instance.release, instance.chart): instance for instance in _judges(self._readers[path])}
             if readers and readers.keys() <= self._selected:
-                sources = dict.fromkeys(map(self.source, readers.values()))
-                self._verdicts[path] = self._judged(self._read_layer(path), list(sources))
+                sources = list(dict.fromkeys(map(self.source, readers.values())))
+                layer = self._read_layer(path)
+                findings = self._judged(layer, sources, ())
+                # Only a key in doubt is worth reading every other layer of these releases for.
+                if findings and (targets := self._targets(self._readers[path], sources)):
+                    findings = self._judged(layer, sources, targets)
+                self._verdicts[path] = findings
             else:
                 self._verdicts[path] = []
         return self._verdicts[path]
 
-    def _judged(self, layer: Layer, sources: Sequence[Source]) -> list[Finding]:
+    def _targets(self, instances: Sequence[ReleaseInstance], sources: Sequence[Source]) -> set[Path]:
+        """The paths that the references of these releases read."""
+        layers = [source.defaults for source in sources if source.mentions is None]
+        layers += [layer for item in instances for layer in self._chosen.get(item.folder, item).settings]
+        for path in {path for instance in instances for path in instance.layers}:
+            with suppress(TemplaterError):  # the release that loads it says so
+                layers.append(self._read_layer(path))
+        return {target for layer in layers for target in layer.targets}
+
+    def _judged(self, layer: Layer, sources: Sequence[Source], targets: Collection[Path]) -> list[Finding]:
+        def judge() -> list[Finding]:
+            return unknown_keys(layer, sources, referred_keys(targets))
+
         if not self._cache or all(source.repeatable for source in sources):
-            return unknown_keys(layer, sources)
+            return judge()
         # A Helm chart's keys take longer to read than all else in a build that changes nothing.
         from templater.fleet.cache import cached_findings
         from templater.fleet.fingerprints import of_verdict
 
-        return cached_findings(self._cache, of_verdict(layer, sources), lambda: unknown_keys(layer, sources))
+        return cached_findings(self._cache, of_verdict(layer, sources, targets), judge)
 
 
 def _judges(readers: Sequence[ReleaseInstance]) -> Sequence[ReleaseInstance]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from templater.findings import Finding, found
 from templater.fleet.model import Fleet
-from templater.fleet.placeholders import parts
+from templater.values.braces import parts
 from templater.yamlio.nodes import origin, spell, text
 
 _Values = dict[str, str]

@@ -12,9 +12,12 @@ from templater.errors import TemplaterError
 from templater.findings import Finding, found
 from templater.fleet.misspelt_vars import misspelt_vars
 from templater.fleet.model import Fleet, LayerSlot
-from templater.fleet.placeholders import parts
 from templater.origins import Origin
+from templater.values.braces import parts
+from templater.values.included import named_path
+from templater.values.layers import read_layer
 from templater.wording import listed, misspelt, nearest
+from templater.yamlio.tags import File
 
 _EXTENSION = re.compile(r"(?i)\.(ya?ml|json)$")
 # What follows a layer's stem in a file that was saved wrongly: nothing, `.txt`, `.ymal`, `.yaml.txt`, `.yaml.gotmpl`.
@@ -45,8 +48,16 @@ def refuse_lost_values(fleet: Fleet) -> None:
     for orphan in candidates:
         if orphan.path not in loaded and not f"{orphan.path}/".startswith(spoken_for):
             orphans.setdefault(orphan.path, orphan)
-    if findings := [*_findings(list(orphans.values()), loaded), *misspelt_vars(fleet)]:
+    included = _included(fleet, loaded) if orphans else set()
+    lost = [orphan for path, orphan in orphans.items() if path not in included]
+    if findings := [*_findings(lost, loaded), *misspelt_vars(fleet)]:
         raise TemplaterError("its layers leave values out", Origin(fleet.file), findings=findings)
+
+
+def _included(fleet: Fleet, loaded: set[str]) -> set[str]:
+    """The files that a `!file` names."""
+    layers = [*map(read_layer, sorted(loaded)), *(layer for item in fleet.instances for layer in item.settings)]
+    return {named_path(tag) for layer in layers for tag in layer.references if isinstance(tag, File)}
 
 
 def _other_inputs(fleet: Fleet) -> tuple[str, ...]:

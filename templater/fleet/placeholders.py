@@ -1,24 +1,9 @@
 """`{environment}`, `{release}` and an environment's vars in the strings of fleet.yaml."""
 
-import re
 from collections.abc import Mapping
-from functools import lru_cache
 
-from templater.errors import TemplaterError
-from templater.wording import suggest
+from templater.values.braces import parts, unknown_placeholder
 from templater.yamlio.nodes import Map, Node, Seq, origin, placed, spell, text
-
-
-@lru_cache(maxsize=4096)
-def parts(pattern: str) -> list[str]:
-    """Text and placeholder names in turn. `{{` and `}}` are braces; a lone brace is a name that nothing has."""
-    found = [""]
-    for piece in re.split(r"(\{\{|\}\}|\{[^{}]*\}|[{}])", pattern):
-        if piece in ("{{", "}}") or piece[:1] not in ("{", "}"):
-            found[-1] += piece[0] if piece in ("{{", "}}") else piece
-        else:
-            found += [piece[1:-1] or piece, ""]
-    return found
 
 
 def has_placeholder(pattern: str) -> bool:
@@ -33,12 +18,7 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
     pieces = pieces.copy()
     for slot in range(1, len(pieces), 2):
         if (name := pieces[slot]) not in names:
-            # Text that is no name is not shown: the string may be a password.
-            what = (
-                f"{{{name}}} is not a placeholder" if re.fullmatch(r"[\w-]+", name) else "a brace is not a placeholder"
-            )
-            hint = f"write `{{{{` for a brace, or {suggest(name, names)}"
-            raise TemplaterError(f"{what} in the environment {names['environment']}", origin(pattern), hint)
+            raise unknown_placeholder(name, names, names["environment"], origin(pattern))
         pieces[slot] = names[name]
     return "".join(pieces)
 

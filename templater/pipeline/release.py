@@ -32,6 +32,7 @@ class Release(NamedTuple):
     """The verdict on the keys of the layers that others may share. The rest are judged by this source alone."""
     again: bool = False
     """Whether this is a second render, in which whatever depends on chance or the clock is to differ."""
+    fleet_folder: str | None = None
 
 
 class Finished(NamedTuple):
@@ -62,10 +63,11 @@ class _Edited(NamedTuple):
 
 def run_release(release: Release, settings: Settings) -> Rendered:
     """Every step of a release. Rendering, the costly half, happens here; the rest waits for `finish`."""
-    edits = _read_edits(release)
-    layers = [layer.for_source for layer in release.layers]
-    values = Values(layers, stack(release.source.defaults.for_source, layers))
-    objects, of_values = _render(release, values, settings, edits.value_ignores)
+    defaults, *layers = resolved_layers(release)
+    edits = _read_edits(defaults, layers)
+    for_source = [layer.for_source for layer in layers]
+    values = Values(for_source, stack(defaults.for_source, for_source))
+    objects, of_values = _render(release, defaults, values, settings, edits.value_ignores)
 
     def edit(rendered: Sequence[Manifest], facts: EnvironmentFacts) -> _Edited:
         manifests = _with_namespace(rendered, release.info.namespace, facts.crds)
@@ -102,6 +104,18 @@ def run_release(release: Release, settings: Settings) -> Rendered:
     return Rendered(provides, finish)
 
 
+def resolved_layers(release: Release) -> list[Layer]:
+    """The source's defaults and then the release's layers, with each reference replaced by what it comes to."""
+    layers = [release.source.defaults, *release.layers]
+    if not any(layer.references for layer in layers):
+        return layers
+    from templater.pipeline.references import surroundings
+    from templater.values.resolver import resolved
+
+    around = surroundings(release.source, release.info, release.fleet_folder)
+    return resolved(release.source.defaults, release.layers, around)
+
+
 class _NoEdits:
     """Stands for `ReleaseEdits` where no layer has the `templater` key, which spares loading its code."""
 
@@ -124,19 +138,19 @@ class _NoEdits:
         return []
 
 
-def _read_edits(release: Release) -> "ReleaseEdits | _NoEdits":
-    if not any(OWN_KEY in layer.tree for layer in (release.source.defaults, *release.layers)):
+def _read_edits(defaults: Layer, layers: Sequence[Layer]) -> "ReleaseEdits | _NoEdits":
+    if not any(OWN_KEY in layer.tree for layer in (defaults, *layers)):
         return _NoEdits()
     from templater.pipeline.release_edits import ReleaseEdits
 
-    return ReleaseEdits(release.source.defaults, release.layers)
+    return ReleaseEdits(defaults, layers)
 
 
 def _render(
-    release: Release, values: Values, settings: Settings, ignores: Ignores
+    release: Release, defaults: Layer, values: Values, settings: Settings, ignores: Ignores
 ) -> tuple[list[Manifest], list[Finding]]:
     """The source's objects, and the findings about its values. There are no objects if the values are to blame."""
-    findings = _value_findings(release, values, ignores) if settings.check_values else []
+    findings = _value_findings(release, defaults, values, ignores) if settings.check_values else []
     if any(finding.rule == "values/schema" for finding in findings):
         return [], findings
     render = release.source.render_again if release.again else release.source.render
@@ -154,18 +168,20 @@ def _render(
     return objects, findings
 
 
-def _value_findings(release: Release, values: Values, ignores: Ignores) -> list[Finding]:
-    from templater.checks.values import empty_overrides, unknown_keys
+def _value_findings(release: Release, defaults: Layer, values: Values, ignores: Ignores) -> list[Finding]:
+    from templater.checks.values import empty_overrides, referred_keys, unknown_keys
     from templater.checks.values_schema import schema_findings
 
     source = release.source
+    referred = referred_keys(path for layer in (source.defaults, *release.layers) for path in layer.targets)
     verdicts = [
-        release.judged[layer] if layer in release.judged else unknown_keys(layer, [source]) for layer in release.layers
+        release.judged[layer] if layer in release.judged else unknown_keys(layer, [source], referred)
+        for layer in release.layers
     ]
     of_keys = without_ignored((finding for verdict in verdicts for finding in verdict), ignores)
     typos = {finding.field for finding in of_keys if finding.severity == "error"}
     of_schema = [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]
-    return [*of_keys, *empty_overrides(source.defaults, values.layers), *of_schema]
+    return [*of_keys, *empty_overrides(defaults, values.layers), *of_schema]
 
 
 def _with_namespace(manifests: Sequence[Manifest], namespace: str | None, crds: Crds) -> Sequence[Manifest]:

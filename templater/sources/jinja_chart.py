@@ -45,6 +45,7 @@ class JinjaChart(Source):
         if self._metadata.get("type") == "library":
             hint = "name it under `dependencies` in another chart, and import its macros there"
             raise TemplaterError("a library chart cannot be rendered", origin(self._metadata["type"]), hint)
+        self.folder = None if packed else self._files.folder
         self._template_paths = _template_paths(self._files)
         self.defaults_text = self._files.text("values.yaml") if self._files.has("values.yaml") else ""
         self.defaults = _parse_defaults(self.defaults_text, self._files.shown("values.yaml"), DEFAULT)
@@ -67,6 +68,9 @@ class JinjaChart(Source):
     def _crds(self) -> list[Manifest]:
         paths = _crd_paths(self._files)
         return [crd for path in paths for crd in _read_crds(self._files.text(path), self._files.shown(path))]
+
+    def packed_text(self, path: str) -> str:
+        return self._files.text(path)
 
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """The chart's CRDs, then its objects in Helm's install order."""

@@ -63,6 +63,8 @@ class Source(ABC):
     defaults: Layer = Layer(Origin("", rank=DEFAULT), {})
     defaults_text = ""
     """The file behind `defaults`, whose comments explain the values."""
+    folder: str | None = None
+    """Where the chart lies, unless it is read from an archive."""
     schema: "ValuesSchema | None" = None
     """The schema that templater enforces on the merged values."""
     hooks: HookHandling = "keep"
@@ -103,6 +105,10 @@ class Source(ABC):
     def render_again(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         """A second render, in which whatever depends on chance or on the clock comes out differently."""
         return self.render(values, release, cluster)
+
+    def packed_text(self, path: str) -> str:
+        """A file of the archive, for a `!file` in `defaults`."""
+        raise NotImplementedError
 
     def editor_schema(self) -> Any:
         """A JSON Schema of the values: the source's own, else one derived from its defaults."""

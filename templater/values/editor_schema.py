@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from templater.yamlio.convert import plain
-from templater.yamlio.nodes import Node, is_boolean, origin
+from templater.yamlio.nodes import Node, Unresolved, is_boolean, origin
+from templater.yamlio.tags import as_typed
 
 _TRAILING_COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\S#*|\s(?!#))*+\s#+(.*)""")
 
@@ -17,7 +18,7 @@ def derive_schema(defaults: dict[str, Node], source: str) -> dict[str, Any]:
 
 def _schema(node: Node, lines: list[str], parent_line: int) -> dict[str, Any]:
     # Null removes any key, and a number may stand for a string (a tag) or a string for a number (25%).
-    if node is None:
+    if node is None or isinstance(node, Unresolved):
         return {}
     if node in ([], {}):
         # An empty default does not show the form: charts often take a list or a map by name alike.
@@ -25,7 +26,7 @@ def _schema(node: Node, lines: list[str], parent_line: int) -> dict[str, Any]:
         return {"type": [*forms, "null"], "default": plain(node)}
     if not isinstance(node, dict):
         types = ["array"] if isinstance(node, list) else ["boolean"] if is_boolean(node) else ["string", "number"]
-        return {"type": [*types, "null"], "default": plain(node)}
+        return {"type": [*types, "null"], "default": plain(as_typed(node))}
     properties = {}
     for key, value in node.items():
         at = origin(key)

@@ -20,7 +20,9 @@ _SYNTAX = r"write key=value, such as a.b[0]=x; a comma in a value is `\,`, and -
 
 def command_line_layers(paths: Sequence[str], flags: Mapping[str, Sequence[str]]) -> list[Layer]:
     """The files' layers and then the flags', from lowest to highest precedence."""
-    layers = [read_layer(path) for argument in paths for path in argument.split(",") if path]
+    if any("" in argument.split(",") for argument in paths):
+        raise TemplaterError("the name of a values file is empty", Origin("-f"), "is a shell variable unset?")
+    layers = [read_layer(path) for argument in paths for path in argument.split(",")]
     return layers + [layer for flag in FLAGS for argument in flags.get(flag, ()) for layer in _layers(flag, argument)]
 
 

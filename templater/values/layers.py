@@ -1,17 +1,18 @@
 """Layers of values, and the result of stacking them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from templater import files, limits
 from templater.errors import TemplaterError
-from templater.origins import USER, Origin, Path, dotted
+from templater.origins import TEMPLATE, USER, Origin, Path, dotted
 from templater.values.merge import drop_nulls, merge
 from templater.yamlio.convert import located, too_deep
 from templater.yamlio.nodes import Map, Node, Seq, kind_of, origin, place, placed, text
 from templater.yamlio.reader import read
+from templater.yamlio.tags import MaybeMap, Reference, references_in
 
 OWN_KEY = "templater"
 """The top-level key that edits what a release renders. No source sees it."""
@@ -42,12 +43,23 @@ class Layer:
         tree: dict[str, Node],
         aliased: frozenset[int] = frozenset(),
         assignment: tuple[Path, Node] | None = None,
+        references: Sequence[Reference] = (),
     ) -> None:
         self.at, self.tree = at, tree
         self.aliased = aliased
         """The ids of the anchored nodes that an alias uses."""
         self.assignment = assignment
         """For a `--set` pair, which replaces what is at its path instead of merging."""
+        self.references = references
+
+    @cached_property
+    def targets(self) -> frozenset[Path]:
+        """The paths that its references read."""
+        if not self.references:
+            return frozenset()
+        from templater.values.targets import targets_of
+
+        return frozenset(targets_of(self.references))
 
     @property
     def for_source(self) -> "Layer":
@@ -88,13 +100,14 @@ def _helm_templates(node: dict[str, Node] | list[Node], path: Path) -> Iterator[
 
 
 def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
-    documents = read(source, name, rank)
-    for root, at, _ in documents:
+    documents = read(source, name, rank, values=rank != TEMPLATE)
+    for root, at, *_ in documents:
         if not isinstance(root, dict):
             raise TemplaterError(f"values must be a map, not {kind_of(root)}", at, "write `key: value` lines")
         _refuse_encrypted(root, at)
     aliased = frozenset(id(node) for document in documents for node in document.aliased)
-    return Layer(Origin(name), merge(document.root for document in documents), aliased)
+    references = [reference for document in documents for reference in document.references]
+    return Layer(Origin(name), merge(document.root for document in documents), aliased, references=references)
 
 
 def _refuse_encrypted(root: dict[str, Node], at: Origin) -> None:
@@ -124,7 +137,8 @@ def dict_layer(values: Mapping[str, Any], at: Origin) -> Layer:
 def assignment(path: Path, value: Node, at: Origin) -> Layer:
     if len(path) > limits.DEPTH:
         raise too_deep(at)
-    return Layer(at, _Editor().assign({}, path, value, at), assignment=(path, value))
+    tree = _Editor().assign({}, path, value, at)
+    return Layer(at, tree, assignment=(path, value), references=list(references_in(value)))
 
 
 def stack(defaults: Layer, layers: Iterable[Layer]) -> dict[str, Node]:
@@ -139,6 +153,21 @@ def user_values(layers: Iterable[Layer]) -> dict[str, Node]:
     for layer in layers:
         user = editor.assign(user, *layer.assignment, layer.at) if layer.assignment else merge((user, layer.tree))
     return user
+
+
+class Edit(MaybeMap):
+    """A `--set` pair that waits for the `!ref` that stands `depth` steps along its path."""
+
+    __slots__ = ("_depth", "_path", "_value", "below")
+
+    def __init__(self, below: MaybeMap, depth: int, path: Path, value: Node, at: Origin) -> None:
+        self.below, self.at = below, at
+        self._depth, self._path, self._value = depth, path, value
+
+    def applied(self, result: Node) -> Node:
+        """What `below` came to, with the pair set in it."""
+        name = dotted(self._path[: self._depth])  # as one key, so that a message still has the whole path
+        return _Editor().assign({name: result}, (name, *self._path[self._depth :]), self._value, self.at)[name]
 
 
 class _Editor:
@@ -161,6 +190,9 @@ class _Editor:
                 break
             empty: Node = [] if isinstance(path[depth], int) else {}
             child = node[step] if present else empty
+            if isinstance(child, MaybeMap):
+                node[step] = Edit(child, depth, path, value, at)
+                break
             if not isinstance(child, type(empty)):
                 where = f" at {origin(child)}" if origin(child) else ""
                 message = f"cannot set {dotted(path)}: {dotted(path[:depth])} is {kind_of(child)}{where}"

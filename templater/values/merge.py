@@ -7,8 +7,24 @@ from deepmerge.merger import Merger
 from deepmerge.strategy.core import StrategyCallable
 
 from templater.yamlio.nodes import Map, Node, place
+from templater.yamlio.tags import MaybeMap
 
 _NO_NAMES = Map.nulled
+_MERGEABLE = (dict, MaybeMap)
+
+
+class Overlay(MaybeMap):
+    """A merge that waits for a `!ref` on either side."""
+
+    __slots__ = ("above", "below")
+
+    def __init__(self, below: Node, above: Node) -> None:
+        self.below, self.above = below, above
+        self.at = above.at if isinstance(above, MaybeMap) else below.at
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return self.below, self.above
 
 
 def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
@@ -18,8 +34,9 @@ def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: d
     if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
         merged.nulled = nulled
     for key, value in later.items():
-        if isinstance(value, dict) and isinstance(earlier := base.get(key), dict):
-            value = merger.value_strategy(path, earlier, value)
+        if isinstance(value, _MERGEABLE) and isinstance(earlier := base.get(key), _MERGEABLE):
+            are_maps = isinstance(value, dict) and isinstance(earlier, dict)
+            value = merger.value_strategy(path, earlier, value) if are_maps else Overlay(earlier, value)
         merged[key] = value
     return merged
 
@@ -34,6 +51,11 @@ def merge(maps: Iterable[dict[str, Any]]) -> dict[str, Any]:
     for later in maps:
         result = _MERGER.merge(result, later) if result else later
     return result
+
+
+def over(below: Node, above: Node) -> Node:
+    """The merge of two values of any kind."""
+    return merge(({"": below}, {"": above}))[""]
 
 
 def drop_nulls(tree: dict[str, Node]) -> dict[str, Node]:

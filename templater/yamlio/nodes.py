@@ -54,6 +54,18 @@ class Seq(list[Node]):
     at: Origin | None
 
 
+class Unresolved:
+    """Stands in a layer for a value that only the merged values can give."""
+
+    __slots__ = ("at",)
+    at: Origin
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        """The values that it is made of."""
+        return ()
+
+
 S = TypeVar("S", bound=Spelled)
 C = TypeVar("C", Map, Seq)
 
@@ -98,6 +110,8 @@ def kind_of(node: Node) -> str:
         return "null"
     if is_boolean(node):
         return "a boolean"
+    if isinstance(node, Unresolved):
+        return "a reference"
     kinds = ((str, "a string"), (int | float, "a number"), (dict, "a map"), (list | tuple, "a list"))
     return next((name for types, name in kinds if isinstance(node, types)), "not data")
 

@@ -1,7 +1,7 @@
 """Builds located nodes from libyaml's events."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -10,8 +10,9 @@ import yaml
 from templater import files, limits
 from templater.errors import TemplaterError
 from templater.origins import USER, Origin
-from templater.yamlio import scalars
+from templater.yamlio import scalars, tags
 from templater.yamlio.convert import too_deep
+from templater.yamlio.expansion import Expansion
 from templater.yamlio.nodes import Map, Node, Seq, Text, kind_of, origin, text
 from templater.yamlio.syntax import json_as_yaml, json_values, refusing_no_break_spaces, syntax_error
 
@@ -37,26 +38,32 @@ class Document(NamedTuple):
     at: Origin
     aliased: list[Node]
     """The anchored nodes that an alias refers to."""
+    references: Sequence[tags.Reference] = ()
 
 
 def read_file(path: str, *, repeats: bool = False) -> list[Document]:
     return read(files.read_text(path), files.shown(path), repeats=repeats)
 
 
-def read(source: str, file: str, rank: int = USER, *, repeats: bool = False) -> list[Document]:
-    """The documents of a YAML or JSON text that are not empty."""
+def read(source: str, file: str, rank: int = USER, *, repeats: bool = False, values: bool = False) -> list[Document]:
+    """The documents of a YAML or JSON text that are not empty. Only `values` may hold references."""
     new = tuple.__new__  # a NamedTuple's own constructor takes twice as long, and this runs for every line
 
     def documents(part: str, first_line: int) -> list[Document]:
-        return parse(part, lambda line: new(Origin, (file, first_line + line, rank)), repeats=repeats)
+        return parse(part, lambda line: new(Origin, (file, first_line + line, rank)), repeats=repeats, values=values)
 
-    if not file.endswith((".yaml", ".yml")) and (values := json_values(source)):
-        return [document for value, line in values for document in documents(json_as_yaml(value), line)]
+    if not file.endswith((".yaml", ".yml")) and (objects := json_values(source)):
+        return [document for value, line in objects for document in documents(json_as_yaml(value), line)]
     return documents(json_as_yaml(source) if file.endswith(".json") else source, 1)
 
 
 def parse(
-    source: str, place: Callable[[int], Origin], marker: str | None = None, *, repeats: bool = False
+    source: str,
+    place: Callable[[int], Origin],
+    marker: str | None = None,
+    *,
+    repeats: bool = False,
+    values: bool = False,
 ) -> list[Document]:
     """`place` turns a line, counted from 0, into an origin. With the `marker` of holes, `<<` is left unresolved.
 
@@ -69,15 +76,19 @@ def parse(
     parser: Any = yaml.CBaseLoader(ended.encode(errors="surrogatepass"))
     events = iter(parser.get_event, None)
     try:
-        return _build(refusing_no_break_spaces(events, place) if "\xa0" in source else events, place, marker, repeats)
+        checked = refusing_no_break_spaces(events, place) if "\xa0" in source else events
+        return _build(checked, place, marker, repeats, values)
     except yaml.YAMLError as error:
         raise syntax_error(error, source, place) from None
 
 
-def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | None, repeats: bool) -> list[Document]:
+def _build(
+    events: Iterable[Any], place: Callable[[int], Origin], marker: str | None, repeats: bool, values: bool
+) -> list[Document]:
     # Every byte of input passes through this loop, which is why it is one function.
     documents: list[Document] = []
     anchors = _Anchors()
+    references: list[tags.Reference] = []
     stack: list[tuple[Any, Any, bool, bool, str | None]] = []
     parent: Any = None
     key: Any = None
@@ -106,6 +117,9 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                     if is_key and value == "<<" and event.tag == _MERGE_TAG:
                         node, merges = MergeKey(value), True
                         node.at, node.exact = at, value
+                    elif event.tag in tags.TAGS:
+                        node = _reference(event.tag, value, at, values)
+                        references.append(node)
                     else:
                         node = scalars.tagged(value, event.tag, at)
                 elif not (is_key or event.style) and (value in words or value[0] in number_starts):
@@ -126,7 +140,7 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                 if len(stack) >= limits.DEPTH:
                     raise too_deep(at)
                 if event.tag and event.tag != scalars.CORE_TAG + ("map" if kind is map_start else "seq"):
-                    raise scalars.unknown_tag(at)
+                    raise _tag_on_a_collection(event.tag, at, values)
                 if event.anchor:
                     anchors.nodes[event.anchor] = _OPEN
                 stack.append((parent, key, merges, flow, event.anchor))
@@ -139,7 +153,8 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
                 node = anchors.follow(event.anchor, at, len(stack))
             else:
                 if kind is yaml.DocumentEndEvent and node is not None:
-                    documents.append(Document(node, origin(node) or at, anchors.used))
+                    documents.append(Document(node, origin(node) or at, anchors.used, references))
+                references = []
                 anchors.start_document()
                 continue
 
@@ -156,7 +171,23 @@ def _build(events: Iterable[Any], place: Callable[[int], Origin], marker: str | 
     return documents
 
 
+def _reference(tag: str, argument: str, at: Origin, allowed: bool) -> tags.Reference:
+    if not allowed:
+        raise tags.misplaced(at)
+    if not argument:
+        raise tags.without_text(tag, at)
+    return tags.TAGS[tag](argument, at)
+
+
+def _tag_on_a_collection(tag: str, at: Origin, values: bool) -> TemplaterError:
+    if tag not in tags.TAGS:
+        return scalars.unknown_tag(at)
+    return tags.without_text(tag, at) if values else tags.misplaced(at)
+
+
 def _as_key(node: Node, at: Origin) -> str:
+    if isinstance(node, tags.Reference):
+        raise TemplaterError("a reference cannot be a key", at, "write the key out")
     if node is None or isinstance(node, dict | list):
         hint = "quote a value that starts with `{{`; values are never templates"
         raise TemplaterError(f"{kind_of(node)} cannot be a key", at, hint)
@@ -189,6 +220,9 @@ def splice(entries: Iterable[tuple[str, Node]]) -> Map:
             continue
         taken: dict[str, Node] = {}
         for source in value if isinstance(value, list | tuple) else (value,):
+            if isinstance(source, tags.Reference):
+                hint = "use an alias, or refer to the whole map and add keys to it in a later layer or document"
+                raise TemplaterError("`<<` cannot take a reference", source.at, hint)
             if not isinstance(source, dict):
                 raise TemplaterError(
                     f"`<<` takes a map or a list of maps, not {kind_of(source)}",
@@ -209,13 +243,12 @@ class _Anchors:
     """The anchors of the current document, and how far a file's aliases have expanded it."""
 
     def __init__(self) -> None:
-        self.count = self.size = 0
+        self.expansion = Expansion("aliases")
         self.start_document()
 
     def start_document(self) -> None:
         self.nodes: dict[str, Node] = {}
         self.used: list[Node] = []
-        self.measured: dict[int, tuple[int, int, int]] = {}
 
     def follow(self, name: str, at: Origin, depth: int) -> Node:
         # The name is not shown: it may be a password that starts with `*`.
@@ -226,23 +259,5 @@ class _Anchors:
         if node is _OPEN:
             raise TemplaterError("this alias is inside its own anchor", at, "move the shared part out")
         self.used.append(node)
-        count, size, height = self._measure(node)
-        self.count += count
-        self.size += size
-        if depth + height > limits.DEPTH:
-            raise too_deep(at)
-        if self.count > limits.ALIAS_NODES or self.size > limits.FILE_BYTES:
-            limit = f"{limits.ALIAS_NODES:,} nodes or {limits.FILE_BYTES // limits.MIB} MiB"
-            raise TemplaterError(f"aliases expand past the limit of {limit}", at, "use fewer nested aliases")
+        self.expansion.add(node, at, depth)
         return node
-
-    def _measure(self, node: Node) -> tuple[int, int, int]:
-        """The nodes, characters and levels that `node` stands for."""
-        if not isinstance(node, dict | list):
-            return 1, len(node) if isinstance(node, str) else 0, 0
-        if id(node) not in self.measured:
-            parts = [(1, sum(map(len, node)) if isinstance(node, dict) else 0, 0)]
-            parts += map(self._measure, node.values() if isinstance(node, dict) else node)
-            counts, sizes, heights = zip(*parts, strict=True)
-            self.measured[id(node)] = sum(counts), sum(sizes), max(heights) + 1
-        return self.measured[id(node)]

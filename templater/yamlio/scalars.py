@@ -57,5 +57,6 @@ def tagged(value: str, tag: str, at: Origin) -> Node:
 
 def unknown_tag(at: Origin) -> TemplaterError:
     # The tag is not shown: it may be a password that starts with `!`.
-    hint = "quote a value that starts with `!`; the tags are !!str, !!int, !!float, !!bool, !!null, !!map and !!seq"
+    known = "!!str, !!int, !!float, !!bool, !!null, !!map and !!seq, and in values !ref, !fill and !file"
+    hint = f"quote a value that starts with `!`; the tags are {known}"
     return TemplaterError("unknown YAML tag", at, hint)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from templater.errors import TemplaterError
 from templater.origins import Origin, Path, dotted
 from templater.wording import suggest
-from templater.yamlio.nodes import Node, is_boolean, kind_of, origin, spell, text
+from templater.yamlio.nodes import Node, Unresolved, is_boolean, kind_of, origin, spell, text
+from templater.yamlio.tags import misplaced
 
 
 class ConfigField:
@@ -27,6 +28,8 @@ class ConfigField:
         return TemplaterError(f"{dotted(self.path) or 'the document'} {message}", self.at, hint)
 
     def _wrong(self, wanted: str, example: str) -> TemplaterError:
+        if isinstance(self.node, Unresolved):
+            return misplaced(self.at)
         problem = f"must be {wanted}, not {kind_of(self.node)}" if self else "is required"
         return self.error(problem, f"write {wanted}, such as {example}")
 

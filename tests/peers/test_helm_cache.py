@@ -18,6 +18,7 @@ kind: ConfigMap
 metadata: {name: {{ .Release.Name }}}
 data:
   level: {{ .Values.level | quote }}
+  motd: {{ .Values.motd | quote }}
   note: {{ .Files.Get "files/note" | quote }}
   cluster: {{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has "example.com/v2" }}
 ---
@@ -38,7 +39,8 @@ releases:
 GOLD = {"resources": {"kinds": ["ConfigMap"], "namespaceSelector": {"matchLabels": {"tier": "gold"}}}}
 FILES = {
     "fleet.yaml": FLEET,
-    "base.yaml": "level: warn\n",
+    "base.yaml": "level: warn\nmotd: !file motd.txt\nsiez: 2\nkept: !ref siez\n",
+    "motd.txt": "hello",
     "web.yaml": "{}\n",
     "policy.yaml": kyverno_policy({"match": GOLD, "mutate": {"patchStrategicMerge": {"data": {"backup": "daily"}}}}),
     "chart/Chart.yaml": CHART,
@@ -55,6 +57,8 @@ FILES = {
 EDITS = [
     ("base.yaml", "warn", "1.10"),
     ("base.yaml", "level", "levl"),
+    ("motd.txt", "hello", "goodbye"),
+    ("base.yaml", "!ref siez", "!ref motd"),
     ("web.yaml", "{}", "\nlevel: own"),
     ("web.yaml", "\n", "\ntemplater: {patches: {ConfigMap/web: {data: {patched: x}}}}\n"),
     ("fleet.yaml", "size: 1", "size: big"),
@@ -119,6 +123,22 @@ def test_a_warm_build_equals_a_cold_one_after_any_edits(fleet, edits):
         toggle(fleet, *edit)
 
         assert outcome(fleet) == outcome(fleet, "--no-cache")
+
+
+def test_a_reference_in_one_layer_changes_the_cached_verdict_on_another(fleet):
+    toggle(fleet, "base.yaml", "!ref siez", "!ref motd")
+    fleet.run("build", 1)
+    fleet.write({"web.yaml": "level: !ref siez"})
+
+    assert outcome(fleet) == outcome(fleet, "--no-cache")
+    assert outcome(fleet)[0] == 0
+
+
+@pytest.mark.parametrize(("target", "expected"), [("tag", "1.10"), ("large", "20240115"), ("size", "0")])
+def test_a_helm_chart_gets_results_by_its_number_rules(fleet, target, expected):
+    fleet.write({"v.yaml": f"tag: 1.10\nlarge: 20240115\nlevel: !ref {target}"})
+
+    assert f'level: "{expected}"' in fleet.run("render web chart -f v.yaml").stdout
 
 
 def test_helm_runs_only_for_what_changed_and_twice_only_if_the_tree_differs(fleet):

@@ -31,6 +31,7 @@ class HelmChart(Source):
     def __init__(self, contents: Folder | Archive, named_at: Origin | None) -> None:
         self._contents = contents
         self._named_at = named_at
+        self.folder = contents.shown if isinstance(contents, Folder) else None
         self._last_rendered = 0.0
 
     def _digest(self) -> str:
