@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from templater.pipeline.release import Release
     from templater.values.layers import Layer
 
-_VERSION = click.option("--version", metavar="VERSION", help="The exact version of a remote chart.")
-_REPO = click.option("--repo", metavar="URL", help="The chart repository that holds CHART.")
-
 
 def _layers(paths: Words, flags: Mapping[str, Words]) -> "list[Layer]":
     from templater.values.flags import command_line_layers
@@ -82,8 +79,7 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 
 @click.command(short_help="Render a chart, or a release of the fleet, and check it.")
 @click.argument("words", nargs=-1, type=options.PATH, metavar="[NAME] CHART")
-@_VERSION
-@_REPO
+@options.remote_chart
 @options.layers
 @click.option("-n", "--namespace", metavar="NAME", help="The namespace of objects that have none.")
 @options.policy(required=False)
@@ -143,8 +139,7 @@ def render(
 
 @click.command(short_help="Print a release's merged values, and where each came from.")
 @click.argument("chart_name", required=False, type=options.PATH, metavar="CHART")
-@_VERSION
-@_REPO
+@options.remote_chart
 @options.layers
 @options.selection
 @click.option(

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from templater import __version__
-from templater.cli import charts, diff, fleets, streams
+from templater.cli import chart_tests, charts, diff, fleets, streams
 from templater.cli.console import COULD_NOT, output_failure, say, say_error, stand_in_for_closed_streams
 from templater.errors import TemplaterError
 
@@ -77,6 +77,7 @@ class _Group(click.Group):
     commands=[
         charts.render,
         charts.values,
+        chart_tests.test,
         streams.check,
         streams.mutate,
         streams.plan,

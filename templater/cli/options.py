@@ -50,6 +50,13 @@ def layers(function: F) -> F:
     )(function)
 
 
+def remote_chart(function: F) -> F:
+    return _together(
+        click.option("--version", metavar="VERSION", help="The exact version of a remote chart."),
+        click.option("--repo", metavar="URL", help="The chart repository that holds CHART."),
+    )(function)
+
+
 def selection(function: F) -> F:
     return _together(
         click.option(

@@ -37,14 +37,14 @@ class ChartOpener:
         if self.is_helms(reference, at):
             from templater.sources.helm.chart import HelmChart
 
-            source = HelmChart(self._contents_of(reference, at), at)
+            source = HelmChart(self.contents_of(reference, at), at)
         else:
             from templater.sources.jinja_chart import JinjaChart
 
             is_packed = reference.remote or os.path.isfile(reference.chart)
-            source = JinjaChart(reference.chart, at, self._contents_of(reference, at) if is_packed else None)
+            source = JinjaChart(reference.chart, at, self.contents_of(reference, at) if is_packed else None)
         if reference.version and not reference.remote:
-            _refuse_other_version(self._contents_of(reference, at), reference.version, at)
+            _refuse_other_version(self.contents_of(reference, at), reference.version, at)
         return source
 
     def is_helms(self, reference: ChartReference, at: Origin | None = None) -> bool:
@@ -53,7 +53,7 @@ class ChartOpener:
             return True
         if not reference.remote and (reference.chart.startswith(BUILTIN_PREFIX) or _has_jinja(reference.chart)):
             return False
-        contents = self._contents_of(reference, at)
+        contents = self.contents_of(reference, at)
         if contents.traits.has_jinja or (isinstance(contents, Folder) and _depends_on_ours(contents)):
             return False
         return contents.traits.has_templates or bool(contents.subcharts or _repositories(contents))
@@ -84,7 +84,8 @@ class ChartOpener:
 
         return Puller(self._cache)
 
-    def _contents_of(self, reference: ChartReference, at: Origin | None) -> Folder | Archive:
+    def contents_of(self, reference: ChartReference, at: Origin | None = None) -> Folder | Archive:
+        """The chart's files."""
         if reference not in self._contents:
             self._contents[reference] = self._remote(reference, at) if reference.remote else self._local(reference, at)
         return self._contents[reference]

@@ -10,7 +10,7 @@ from tests.support import ROOT, TEMPLATER
 LAYERS = """
     wording origins findings errors limits files regex programs workers cache wildcards
     yamlio version_ranges values kube edits engine sources policy plan checks
-    pipeline api testing diff fleet cli
+    pipeline api diff snapshots testing chart_tests fleet cli
 """.split()
 
 

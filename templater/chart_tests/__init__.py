@@ -1,0 +1,1 @@
+"""`templater test`: the values files in a chart's tests/, each locked by a snapshot."""
