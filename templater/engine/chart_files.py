@@ -2,8 +2,10 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
+
+from jinja2.nodes import Const
 
 from templater import files
 from templater.engine.compiler.template import Role, Template, template
@@ -79,6 +81,15 @@ class ChartFiles:
         """Every name that an import can give here, those of library charts included."""
         own = [path.removeprefix(f"{self._imports}/") for path in self.listing(self._imports) if is_macro_file(path)]
         return own + [f"{name}/{path}" for name, other in self.dependencies.items() for path in other.importable()]
+
+    def written_strings(self) -> Iterator[str]:
+        """The strings in the expressions of the chart's templates and library charts, whether or not they are run."""
+        for path in self.listing(self._imports):
+            if path.endswith(".j2"):
+                parsed = self.template(path, Role.MACROS if is_macro_file(path) else Role.DOCUMENTS)
+                yield from (str(node.value) for node in parsed.nodes if isinstance(node, Const))
+        for library in self.dependencies.values():
+            yield from library.written_strings()
 
 
 def is_macro_file(path: str) -> bool:

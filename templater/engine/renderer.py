@@ -12,6 +12,7 @@ from jinja2.utils import missing
 
 from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
 from templater.engine.compiler.template import ENVIRONMENT, Role, Template
+from templater.engine.components import AskedComponents
 from templater.engine.failures import explain
 from templater.engine.runtime.access import Module
 from templater.engine.runtime.budget import fresh_budget
@@ -30,16 +31,19 @@ class Renderer:
         self._chart = chart
         self._modules: dict[tuple[ChartFiles, str], Module | None] = {}
         self._results: dict[LazyMacro, Node] = {}
+        self.components = AskedComponents()
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
 
     def render(self, templates: Iterable[Template], names: Mapping[str, Node]) -> list[tuple[Node, Origin]]:
         """The documents that the templates make, each with its place."""
         self._scope.update(names)
         self._results.clear()
+        self.components = AskedComponents()
         documents = []
         with fresh_budget():
             for template in templates:
                 documents += self._run(template, _Context(self, self._chart, self._scope))
+        self.components.refuse_slips(self._chart.written_strings)
         return documents
 
     def _run(self, template: Template, context: "_Context") -> Any:
@@ -142,6 +146,8 @@ class _Context(Context):
             return lambda path: self._renderer.file(self._owner, path)
         if key == "both_affinities" and self._owner is library_files():
             return _both_affinities
+        if key == "note_component" and self._owner is library_files():
+            return self._renderer.components.note
         if key == "files":
             return self._renderer.files
         if key == "text":

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import filters as jinja_filters
 from jinja2.utils import pass_environment
@@ -37,6 +38,16 @@ def _written(value: Node, write: Callable[[Any], str]) -> str:
 
 
 _JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
+
+
+def _to_yaml(value: Node, sort_keys: bool = False) -> str:
+    return _written(value, lambda data: dump(_sorted(data) if sort_keys else data))
+
+
+def _sorted(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _sorted(data[key]) for key in sorted(data)}
+    return list(map(_sorted, data)) if isinstance(data, list) else data
 
 
 def _from_yaml(value: Node) -> Node:
@@ -179,6 +190,7 @@ _TEXT_FILTERS: dict[str, Function] = {
     "regex_replace": _regex_replace,
     "replace": strings.replace,
     "sha256": lambda value: hashlib.sha256(value.encode()).hexdigest(),
+    "url_escape": lambda value: quote(value, safe=""),
     "version": lambda value: Version(value),
 }
 _COLLECTION_FILTERS = (
@@ -203,6 +215,6 @@ FILTERS: dict[str, Function] = {
     "string": lambda value: to_text(value),
     "strings": _strings,
     "to_json": lambda value: _written(value, _JSON.encode),
-    "to_yaml": lambda value: _written(value, dump),
+    "to_yaml": _to_yaml,
     "urlencode": lambda value: jinja_filters.do_urlencode(_strings(value) if value is not None else to_text(value)),
 }

@@ -22,6 +22,16 @@ def _same(value: Node, other: Node) -> bool:
     return bool(value) == bool(other) if is_boolean(value) and is_boolean(other) else value is other
 
 
+def _matching(value: Node, pattern: Node) -> bool:
+    from templater.regex import compile_regex
+
+    expression = compile_regex(to_text(pattern))
+    if value is None:
+        return False
+    spend_size(len(subject := to_text(value)))
+    return expression.search(subject) is not None
+
+
 _TESTS: dict[str, Function] = {
     **{name: test for name, test in _JINJA_TESTS.items() if name != "escaped"},
     "boolean": is_boolean,
@@ -29,6 +39,7 @@ _TESTS: dict[str, Function] = {
     "in": access.contains,
     "integer": lambda value: isinstance(value, int) and not is_boolean(value),
     "list": lambda value: isinstance(value, list | tuple),
+    "matching": _matching,
     "none": lambda value: value is None,
     "number": lambda value: isinstance(value, int | float) and not is_boolean(value),
     "sameas": _same,
