@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from templater.checks.api.server import NO_SCHEMA
 from templater.checks.placement.provided import CustomResources
 from templater.checks.placement.selection import PodIndex, blocked_drains, still_unmatched
+from templater.checks.references.ports import broken_target_ports
+from templater.checks.references.summary import broken_references
 from templater.checks.summary import CheckSummary, Definition
 from templater.findings import Finding, Subject, found
 from templater.kube.manifest import Identity
@@ -19,6 +21,7 @@ def check_across(summaries: Sequence[CheckSummary], finishing: Collection[Worklo
         *(finding for summary in summaries for finding in summary.findings),
         *_duplicates(summaries),
         *_selections(summaries),
+        *broken_references([summary.references for summary in summaries], _limited_namespaces(summaries)),
         *(finding for summary in summaries for key, finding in summary.deadlocks if key not in finishing),
     ]
 
@@ -34,7 +37,8 @@ def once_per_group(findings: Iterable[Finding]) -> list[Finding]:
 def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
     unmatched = [item for summary in summaries for item in summary.unmatched]
     budgets = [budget for summary in summaries for budget in summary.budgets]
-    if not unmatched and not budgets:
+    target_ports = [port for summary in summaries for port in summary.references.target_ports]
+    if not (unmatched or budgets or target_ports):
         return []
     namespaces = {name: labels for summary in summaries for name, labels in summary.namespaces.items()}
     autoscaled = {key: least for summary in summaries for key, least in summary.autoscaled.items()}
@@ -42,7 +46,16 @@ def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
     identities = (definition.identity for summary in summaries for definition in summary.definitions)
     resources = CustomResources(identities if unmatched else ())
     expected_here = [item for item in unmatched if not resources.may_own_pods_of(item.selector)]
-    return [*still_unmatched(expected_here, index), *blocked_drains(budgets, index, autoscaled)]
+    return [
+        *still_unmatched(expected_here, index),
+        *blocked_drains(budgets, index, autoscaled),
+        *broken_target_ports(target_ports, index),
+    ]
+
+
+def _limited_namespaces(summaries: Sequence[CheckSummary]) -> set[str]:
+    definitions = (definition for summary in summaries for definition in summary.definitions)
+    return {definition.namespace for definition in definitions if definition.identity[1] == "LimitRange"}
 
 
 def _duplicates(summaries: Sequence[CheckSummary]) -> Iterator[Finding]:

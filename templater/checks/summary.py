@@ -1,12 +1,13 @@
 """Checks the objects of one release, and keeps the little that the rules about a whole environment need."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.checks.api.server import Server, Verdict
 from templater.checks.apply import duplicate_keys
 from templater.checks.placement.selection import (
     PlacedBudget,
+    PodIndex,
     Pods,
     Selection,
     Unmatched,
@@ -14,6 +15,8 @@ from templater.checks.placement.selection import (
     unmatched_among,
 )
 from templater.checks.placement.workload import placement_of
+from templater.checks.references.summary import References, references_of
+from templater.checks.references.within import mistakes_within
 from templater.findings import Finding, Ignores, failed, without_ignored
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import budget_of
@@ -21,7 +24,15 @@ from templater.kube.crds import Crds, is_namespaced
 from templater.kube.kinds import is_system_namespace
 from templater.kube.manifest import Identity, Manifest, idle_ignores
 from templater.kube.selectors import Labels, equalities
-from templater.kube.workloads import POD_KINDS, WorkloadKey, autoscalers, namespace_labels, pod_labels, workload_key
+from templater.kube.workloads import (
+    POD_KINDS,
+    Workload,
+    WorkloadKey,
+    autoscalers,
+    namespace_labels,
+    pod_labels,
+    workload_key,
+)
 from templater.origins import Origin
 
 
@@ -48,6 +59,7 @@ class CheckSummary(NamedTuple):
     namespaces: dict[str, Labels]
     used_namespaces: dict[str, Origin]
     """The first line that puts an object in each namespace, but for Kubernetes' own."""
+    references: References
     accepted: list[Manifest]
     """The objects that the server accepts, as it reads them."""
     ignores: Ignores
@@ -56,21 +68,39 @@ class CheckSummary(NamedTuple):
     def as_background(self) -> "CheckSummary":
         """The same objects for others to be checked against, with nothing to report of their own."""
         budgets = [PlacedBudget(item.budget, finding=None) for item in self.budgets]
-        return self._replace(findings=[], unmatched=[], deadlocks=[], budgets=budgets, used_namespaces={})
+        return self._replace(
+            findings=[],
+            unmatched=[],
+            deadlocks=[],
+            budgets=budgets,
+            used_namespaces={},
+            references=self.references.as_background(),
+        )
 
 
-def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores: Ignores) -> CheckSummary:
-    """Applies every rule that needs no other release."""
+def summarise(
+    manifests: Sequence[Manifest],
+    server: Server,
+    ignores: Ignores,
+    *,
+    crds: Crds,
+    known_namespaces: Mapping[str, Labels],
+    autoscaled: Collection[WorkloadKey],
+) -> CheckSummary:
+    """Applies every rule that needs no more of other releases than their CRDs, Namespaces and autoscalers."""
     verdicts = [server.judge(manifest, crds) for manifest in manifests]
     readable = [verdict.read for verdict in verdicts if verdict.read]
     scales = autoscalers(readable)
     namespaces: dict[str, Labels] = {**namespace_labels(manifests)}
-    placements = [placement_of(verdict.workload, scales, namespaces) for verdict in verdicts if verdict.workload]
+    workloads = [verdict.workload for verdict in verdicts if verdict.workload]
+    placements = [placement_of(workload, scales, namespaces) for workload in workloads]
     pods = [*(placement.pods for placement in placements), *_pods_of_invalid_workloads(manifests, verdicts)]
     budgets = [(manifest, budget) for manifest in readable if (budget := budget_of(manifest))]
+    index = PodIndex(pods, namespaces)
+    services = list(_service_selections(readable))
     selections = [
         *(selection for placement in placements for selection in placement.selections),
-        *_service_selections(readable),
+        *services,
         *(Selection(budget.selector, manifest, ("spec", "selector")) for manifest, budget in budgets),
     ]
     return CheckSummary(
@@ -78,16 +108,19 @@ def summarise(manifests: Sequence[Manifest], server: Server, crds: Crds, ignores
             *(finding for verdict in verdicts for finding in verdict.findings),
             *(finding for verdict in verdicts for finding in _apply_findings(verdict, server)),
             *(finding for placement in placements for finding in placement.findings),
+            *(finding for workload in workloads for finding in mistakes_within(workload, autoscaled)),
+            *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
             *idle_ignores(manifests if ignores else ()),
         ],
         definitions=[_definition(manifest, crds) for manifest in manifests if manifest.name],
         pods=pods,
-        unmatched=unmatched_among(selections, pods, namespaces),
+        unmatched=unmatched_among(selections, index),
         budgets=[placed_budget(manifest, budget) for manifest, budget in budgets],
         deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock],
         autoscaled={key: scale.least for key, scale in scales.items()},
         namespaces=namespaces,
         used_namespaces=_used_namespaces(manifests, crds),
+        references=references_of(manifests, verdicts, services, index, autoscaled),
         accepted=[verdict.read for verdict in verdicts if verdict.read and not _is_refused(verdict, ignores)],
         ignores=ignores,
     )
@@ -99,6 +132,18 @@ def _apply_findings(verdict: Verdict, server: Server) -> list[Finding]:
         return []
     refused = {str(finding.field).rpartition("[")[0] for finding in verdict.findings if finding.rule == "api/duplicate"}
     return [finding for finding in findings if str(finding.field).rpartition("[")[0] not in refused]
+
+
+def _pod_security(
+    readable: Sequence[Manifest], workloads: Sequence[Workload], namespaces: Mapping[str, Labels], server: Server
+) -> Iterator[Finding]:
+    from templater.checks.pod_security import refused_labels, refused_pods
+
+    for manifest in readable:
+        if manifest.kind == "Namespace" and not manifest.group:
+            yield from refused_labels(manifest)
+    for workload in workloads:
+        yield from refused_pods(workload, namespaces.get(workload.manifest.namespace, {}), server.version)
 
 
 def _is_refused(verdict: Verdict, ignores: Ignores) -> bool:

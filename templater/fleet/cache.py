@@ -5,6 +5,10 @@ from typing import Any, NamedTuple
 
 from templater.cache import Cache, digest
 from templater.checks.placement.selection import PlacedBudget, Pods, Unmatched
+from templater.checks.references.names import Want
+from templater.checks.references.offers import Offer
+from templater.checks.references.ports import NodePort, TargetPort
+from templater.checks.references.summary import References
 from templater.checks.summary import CheckSummary, Definition
 from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, Subject
@@ -33,14 +37,13 @@ _CODEC = Codec(
     (
         *(_Entry, ReleaseResult, EnvironmentFacts, Crd, Finding, Subject, Origin, KeyUse),
         *(CheckSummary, Definition, Pods, Unmatched, PodSelector, PlacedBudget, Budget),
+        *(References, Offer, Want, TargetPort, NodePort),
         *(Judgement, ConfigChange),
     )
 )
 
 
-def cached_release(
-    cache: Cache, key: str, start: Callable[[], Halves], before: Before, *, has_policies: bool
-) -> Halves:
+def cached_release(cache: Cache, key: str, start: Callable[[], Halves], before: Before) -> Halves:
     """The halves that `start` gives. It is called only if the release, or what it uses of the others, has changed."""
     entry = _load(cache, key)
     if isinstance(entry, _Entry):
@@ -49,14 +52,14 @@ def cached_release(
         provides, made = start()
 
     def finish(facts: EnvironmentFacts) -> ReleaseResult:
-        if isinstance(entry, _Entry) and entry.facts_used == _facts_used(facts, provides, entry.result, has_policies):
+        if isinstance(entry, _Entry) and entry.facts_used == _facts_used(facts, provides, entry.result):
             if not before.differs_from(entry.result.files):
                 return entry.result._replace(update=None)
             if entry.update_of == _of_files(before.deployed):
                 return entry.result
         result = (made or start()[1])(facts)
         if not result.is_refused:
-            facts_used = _facts_used(facts, provides, result, has_policies)
+            facts_used = _facts_used(facts, provides, result)
             update_of = _of_files(before.deployed) if result.update else ""
             cache.put(key, _CODEC.encode(_Entry(provides, facts_used, update_of, result)))
         return result
@@ -85,13 +88,11 @@ def _load(cache: Cache, key: str) -> Any:
         return None
 
 
-def _facts_used(facts: EnvironmentFacts, provides: EnvironmentFacts, result: ReleaseResult, has_policies: bool) -> str:
+def _facts_used(facts: EnvironmentFacts, provides: EnvironmentFacts, result: ReleaseResult) -> str:
     """Leaves out what cannot matter, so that a change in one release does not redo all the others."""
     definitions: Sequence[Definition] = result.summary.definitions if result.summary else ()
     groups = {definition.identity[0] for definition in definitions} | {group for group, _ in provides.crds}
     crds = [fingerprints.of_crd(crd) for (group, _), crd in facts.crds.items() if group in groups]
-    if not has_policies:
-        return digest(crds)
     namespaces = sorted({definition.namespace for definition in definitions})
     labels = [facts.namespaces.get(namespace) for namespace in namespaces]
     autoscaled = sorted(key for key in facts.autoscaled if key[0] in namespaces)

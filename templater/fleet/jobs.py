@@ -112,7 +112,6 @@ class Jobs:
             fingerprints.of_release(instance, release, self._settings_digests[environment.name]),
             lambda: self._start_for_tree(instance, release, settings),
             self._before(instance),
-            has_policies=bool(settings.policies),
         )
 
     def _start_for_tree(self, instance: ReleaseInstance, release: Release, settings: Settings) -> Halves:

@@ -16,6 +16,11 @@ class Budget(NamedTuple):
     """minAvailable or maxUnavailable. None if the budget has neither."""
     amount: int | str
 
+    @property
+    def needs_scale(self) -> bool:
+        """Whether the controller asks each pod's owner how many there should be."""
+        return self.field == "maxUnavailable" or isinstance(self.amount, str)
+
     def allowed_evictions(self, pods: int) -> int:
         """How many of this many healthy pods may be evicted. Percentages round up, whichever field holds them."""
         if self.field is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from templater.kube.manifest import Data
 from templater.kube.quantity import UNIT, parse_quantity
+from templater.kube.workloads import is_sidecar, running_containers
 
 
 class HostPort(NamedTuple):
@@ -26,10 +27,6 @@ def _own_requests(container: Data) -> Counter[str]:
     return Counter(amounts(resources.get("limits", {}) | resources.get("requests", {})))
 
 
-def _is_sidecar(init_container: Data) -> bool:
-    return init_container.get("restartPolicy") == "Always"
-
-
 def pod_requests(pod: Data) -> dict[str, int]:
     """The most that the pod needs at any time, with itself counted under `pods`. A limit stands in for a request."""
     sidecars: Counter[str] = Counter()
@@ -37,7 +34,7 @@ def pod_requests(pod: Data) -> dict[str, int]:
     for container in pod.get("initContainers", ()):
         running = sidecars + _own_requests(container)
         peak |= running
-        if _is_sidecar(container):
+        if is_sidecar(container):
             sidecars = running
     total = sum(map(_own_requests, pod["containers"]), sidecars) | peak
     whole = pod.get("resources", {})
@@ -50,7 +47,7 @@ def host_ports(pod: Data) -> tuple[HostPort, ...]:
     field = "containerPort" if pod.get("hostNetwork") else "hostPort"
     return tuple(
         HostPort(port[field], port.get("protocol") or "TCP", port.get("hostIP") or "0.0.0.0")
-        for container in (*pod["containers"], *filter(_is_sidecar, pod.get("initContainers", ())))
+        for container in running_containers(pod)
         for port in container.get("ports", ())
         if port.get(field)
     )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from templater.kube.manifest import Data, Manifest
 from templater.kube.selectors import VARIES
+from templater.origins import Path
 from templater.yamlio.nodes import dig
 
 Keys = tuple[str, ...]
@@ -28,6 +29,7 @@ POD_TEMPLATE_HASH = "pod-template-hash"
 POD_NAME = "statefulset.kubernetes.io/pod-name"
 POD_INDEX = "apps.kubernetes.io/pod-index"
 
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _TEMPLATE = ("spec", "template")
 POD_KINDS: dict[tuple[str, str], PodKind] = {
     ("", "Pod"): PodKind(()),
@@ -68,6 +70,37 @@ def workload_of(manifest: Manifest) -> Workload | None:
     if not kind or template is None or borrows_template(manifest):
         return None
     return Workload(manifest, kind, template)
+
+
+def containers_with_paths(pod: Data, path: Path) -> list[tuple[Path, Data]]:
+    """Every container of the pod at `path`, init containers included."""
+    return [
+        ((*path, field, index), container)
+        for field in ("containers", "initContainers")
+        for index, container in enumerate(pod.get(field, ()))
+    ]
+
+
+def is_sidecar(init_container: Data) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def running_containers(pod: Data) -> list[Data]:
+    """The containers that run as long as the pod does."""
+    return [*pod.get("containers", ()), *filter(is_sidecar, pod.get("initContainers", ()))]
+
+
+def network_actions(container: Data) -> list[tuple[Keys, Data]]:
+    """The `httpGet` or `tcpSocket` of each probe and hook, with the path to it."""
+    handlers: list[tuple[Keys, Data]] = [((name,), container[name]) for name in _PROBES if name in container]
+    if hooks := container.get("lifecycle"):
+        handlers += [(("lifecycle", name), hooks[name]) for name in ("postStart", "preStop") if name in hooks]
+    return [
+        ((*keys, name), handler[name])
+        for keys, handler in handlers
+        for name in ("httpGet", "tcpSocket")
+        if name in handler
+    ]
 
 
 def borrows_template(manifest: Manifest) -> bool:

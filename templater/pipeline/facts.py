@@ -13,7 +13,7 @@ PROVIDING_KINDS = frozenset(("CustomResourceDefinition", "Namespace", "Horizonta
 
 
 class EnvironmentFacts(NamedTuple):
-    """CRDs decide scopes and schemas, Namespaces' labels which policies match, and autoscalers what may be split."""
+    """CRDs decide scopes and schemas, Namespaces' labels which pods get in, and autoscalers who sets `replicas`."""
 
     crds: Crds = {}
     namespaces: Mapping[str, Labels] = {}

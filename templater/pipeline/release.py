@@ -205,4 +205,11 @@ def _summary(
         return None
     from templater.checks.summary import summarise
 
-    return summarise(manifests, settings.server, facts.crds, ignores)
+    return summarise(
+        manifests,
+        settings.server,
+        ignores,
+        crds=facts.crds,
+        known_namespaces=facts.namespaces,
+        autoscaled=facts.autoscaled,
+    )

@@ -213,4 +213,4 @@ def test_a_release_without_the_key_loads_none_of_its_code(project):
     loaded = project.run("render r builtin:app -f v.yaml", env={"PYTHONVERBOSE": "1"}).stderr
 
     assert "templater.pipeline.release" in loaded
-    assert not re.search(r"templater\.(edits|kube\.merging|pipeline\.(release_edits|object_keys))", loaded)
+    assert not re.search(r"templater\.(edits|pipeline\.(release_edits|object_keys))", loaded)

@@ -118,3 +118,10 @@ def test_check_refuses_the_updates_that_the_api_server_refuses(project, case):
     assert {(found["object"], found["rule"].partition("/")[0]) for found in errors} == {
         (name, "update") for name in case["refused"]
     }
+
+
+@each_case("pod-security.jsonl")
+def test_check_refuses_the_pods_that_pod_security_refuses(case):
+    findings = templater.check(case["objects"], kube_version="1.34")
+
+    assert {found.object for found in findings if found.rule == "admission/pod-security"} == set(case["refused"])

@@ -18,6 +18,7 @@ MATCHES_NOTHING = "placement/selector-matches-nothing"
 BLOCKS_DRAIN = "placement/budget-blocks-drain"
 
 _MOST_HINTS = 100
+_UNSCALED = ("Job", "CronJob", "DaemonSet")
 
 
 class Pods(NamedTuple):
@@ -27,6 +28,8 @@ class Pods(NamedTuple):
     labels: Labels
     replicas: int | None
     """None if a drain does not have to keep any of them."""
+    port_names: list[str] | None = None
+    """None if they are not known."""
 
     @property
     def namespace(self) -> str:
@@ -97,13 +100,8 @@ class PodIndex:
         return None
 
 
-def unmatched_among(
-    selections: Sequence[Selection], pods: Sequence[Pods], namespaces: Mapping[str, Labels]
-) -> list[Unmatched]:
+def unmatched_among(selections: Sequence[Selection], index: PodIndex) -> list[Unmatched]:
     """The selectors that none of these pods match."""
-    if not selections:
-        return []
-    index = PodIndex(pods, namespaces)
     return [Unmatched(item.selector, _matches_nothing(item)) for item in selections if not index.matches(item.selector)]
 
 
@@ -136,7 +134,7 @@ def placed_budget(manifest: Manifest, budget: Budget) -> PlacedBudget:
 def blocked_drains(
     budgets: Sequence[PlacedBudget], index: PodIndex, autoscaled: Mapping[WorkloadKey, int]
 ) -> Iterator[Finding]:
-    """The budgets that allow no eviction, or share a pod. `autoscaled` has each autoscaler's minimum."""
+    """The budgets that allow no eviction, cannot be worked out, or share a pod. `autoscaled` has each autoscaler's minimum."""
     selected = [list(index.select(item.budget.selector)) for item in budgets]
     budgets_over = Counter(pods.owner for group in selected for pods in group if pods.replicas)
     for (budget, finding), group in zip(budgets, selected, strict=True):
@@ -146,6 +144,9 @@ def blocked_drains(
         if not budget.allowed_evictions(total):
             message = f"it lets none of its {counted(total, 'pod')} be evicted, so a node drain waits for ever"
             yield finding._replace(message=message)
+        elif budget.needs_scale and (job := next((pods for pods in group if pods.owner[1] in _UNSCALED), None)):
+            message = f"it allows no eviction while {job.owner_ref} has pods, as those have no scale"
+            yield finding._replace(message=message, hint="select by a label that only the long-running pods have")
         elif shared := next((pods for pods in group if budgets_over[pods.owner] > 1), None):
             message = f"another budget also covers {shared.owner_ref}, and the server evicts no pod that has two"
             yield finding._replace(message=message, hint="keep one budget for these pods")

@@ -8,7 +8,7 @@ from templater.checks.placement.selection import Pods, Selection
 from templater.findings import Finding
 from templater.kube.affinity import RawTerm, pod_selector, pod_terms
 from templater.kube.selectors import Labels
-from templater.kube.workloads import Scale, Workload, WorkloadKey, own_scale, workload_key
+from templater.kube.workloads import Scale, Workload, WorkloadKey, own_scale, running_containers, workload_key
 
 
 class WorkloadPlacement(NamedTuple):
@@ -30,11 +30,16 @@ def placement_of(
     drains_keep_some = workload.kind.scales or manifest.kind == "Pod"
     terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in _terms(workload)]
     return WorkloadPlacement(
-        pods=Pods(key, workload.labels, replicas if drains_keep_some else None),
+        pods=Pods(key, workload.labels, replicas if drains_keep_some else None, _port_names(workload)),
         findings=[*pod_rules.outdated(workload, terms), *pod_rules.unsatisfiable(workload, terms, replicas)],
         deadlock=pod_rules.rollout_deadlock(workload, terms, replicas, namespaces),
         selections=list(_selections(workload, terms)),
     )
+
+
+def _port_names(workload: Workload) -> list[str]:
+    containers = running_containers(workload.pod)
+    return [port["name"] for container in containers for port in container.get("ports", ()) if "name" in port]
 
 
 def _terms(workload: Workload) -> list[RawTerm]:

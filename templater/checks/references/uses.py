@@ -1,0 +1,139 @@
+"""Where an object refers to another by name."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from templater.checks.references.offers import request_part
+from templater.kube.manifest import Data, Manifest
+from templater.kube.workloads import Workload, containers_with_paths
+from templater.origins import Path
+from templater.yamlio.nodes import dig
+
+_VARIABLE_SOURCES = {
+    "configMapRef": "ConfigMap",
+    "configMapKeyRef": "ConfigMap",
+    "secretRef": "Secret",
+    "secretKeyRef": "Secret",
+}
+_VOLUME_SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
+_ROUTES = ("HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute")
+
+
+class Use(NamedTuple):
+    """A reference to an object, or to a part of it."""
+
+    kind: str
+    name: str
+    path: Path
+    """To the name, or to the part if there is one."""
+    part: str | int | None = None
+    namespace: str | None = None
+    """None for that of the object that refers."""
+
+
+def uses_of(manifest: Manifest, workload: Workload | None) -> Iterator[Use]:
+    """The object must be as the server reads it."""
+    if workload:
+        return _of_pod(workload.pod, workload.pod_path)
+    kind = (manifest.group, manifest.kind)
+    if kind == ("networking.k8s.io", "Ingress"):
+        return _of_ingress(manifest.data.get("spec", {}))
+    if kind == ("autoscaling", "HorizontalPodAutoscaler"):
+        return _of_autoscaler(manifest)
+    if manifest.group == "rbac.authorization.k8s.io":
+        return _of_binding(manifest.data)
+    if manifest.group == "gateway.networking.k8s.io" and manifest.kind in _ROUTES:
+        return _of_route(manifest.data)
+    return iter(())
+
+
+def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
+    if account := pod.get("serviceAccountName"):
+        yield Use("ServiceAccount", account, (*path, "serviceAccountName"))
+    for index, secret in enumerate(pod.get("imagePullSecrets", ())):
+        yield from _of_source("Secret", secret, (*path, "imagePullSecrets", index))
+    for index, volume in enumerate(pod.get("volumes", ())):
+        here = (*path, "volumes", index)
+        yield from _of_holder(volume, _VOLUME_SOURCES, here)
+        for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
+            yield from _of_holder(source, _VOLUME_SOURCES, (*here, "projected", "sources", position))
+    for here, container in containers_with_paths(pod, path):
+        for index, source in enumerate(container.get("envFrom", ())):
+            yield from _of_holder(source, _VARIABLE_SOURCES, (*here, "envFrom", index))
+        for index, variable in enumerate(container.get("env", ())):
+            if "valueFrom" in variable:
+                yield from _of_holder(variable["valueFrom"], _VARIABLE_SOURCES, (*here, "env", index, "valueFrom"))
+
+
+def _of_holder(holder: Data, kinds: dict[str, str], path: Path) -> Iterator[Use]:
+    for field, source in holder.items():
+        if field in kinds:
+            yield from _of_source(kinds[field], source, (*path, field))
+
+
+def _of_source(kind: str, source: Data, path: Path) -> Iterator[Use]:
+    field = "secretName" if "secretName" in source else "name"
+    if source.get("optional") or not (name := source.get(field)):
+        return
+    yield Use(kind, name, (*path, field))
+    if "key" in source:
+        yield Use(kind, name, (*path, "key"), source["key"])
+    for index, item in enumerate(source.get("items", ())):
+        yield Use(kind, name, (*path, "items", index, "key"), item["key"])
+
+
+def _of_ingress(spec: Data) -> Iterator[Use]:
+    for index, tls in enumerate(spec.get("tls", ())):
+        yield from _of_source("Secret", tls, ("spec", "tls", index))
+    yield from _of_backend(spec.get("defaultBackend", {}), ("spec", "defaultBackend"))
+    for index, rule in enumerate(spec.get("rules", ())):
+        for position, entry in enumerate(rule.get("http", {}).get("paths", ())):
+            yield from _of_backend(entry["backend"], ("spec", "rules", index, "http", "paths", position, "backend"))
+
+
+def _of_backend(backend: Data, path: Path) -> Iterator[Use]:
+    service = backend.get("service")
+    # With this port, AWS's load balancer controller takes the name for that of an annotation.
+    if not service or service.get("port", {}).get("name") == "use-annotation":
+        return
+    yield Use("Service", service["name"], (*path, "service", "name"))
+    for field, port in service.get("port", {}).items():
+        if port:
+            yield Use("Service", service["name"], (*path, "service", "port", field), port)
+
+
+def _of_route(route: Data) -> Iterator[Use]:
+    """A route's CRD may not be known, so nothing can be assumed of its shape."""
+    for index, rule in _maps(dig(route, ("spec", "rules"))):
+        for position, backend in _maps(rule.get("backendRefs")):
+            name, port, namespace = backend.get("name"), backend.get("port"), backend.get("namespace")
+            is_service = (backend.get("kind") or "Service") == "Service" and not backend.get("group")
+            if is_service and isinstance(name, str) and isinstance(namespace, str | None):
+                path = ("spec", "rules", index, "backendRefs", position)
+                yield Use("Service", name, (*path, "name"), namespace=namespace)
+                if isinstance(port, int):
+                    yield Use("Service", name, (*path, "port"), port, namespace)
+
+
+def _maps(items: Any) -> list[tuple[int, Data]]:
+    return [entry for entry in enumerate(items) if isinstance(entry[1], dict)] if isinstance(items, list) else []
+
+
+def _of_binding(binding: Data) -> Iterator[Use]:
+    for index, subject in enumerate(binding.get("subjects", ())):
+        if subject["kind"] == "ServiceAccount":
+            yield Use("ServiceAccount", subject["name"], ("subjects", index), namespace=subject.get("namespace"))
+
+
+def _of_autoscaler(autoscaler: Manifest) -> Iterator[Use]:
+    spec = autoscaler.data["spec"]
+    kind, name = spec["scaleTargetRef"]["kind"], spec["scaleTargetRef"]["name"]
+    yield Use(kind, name, ("spec", "scaleTargetRef", "name"))
+    if not spec.get("metrics"):  # it then aims at a share of the CPU request
+        yield Use(kind, name, ("spec", "scaleTargetRef"), "cpu")
+    for index, metric in enumerate(spec.get("metrics", ())):
+        for field in ("resource", "containerResource"):
+            source = metric.get(field, {})
+            if "averageUtilization" in source.get("target", ()):
+                part = request_part(source["name"], source.get("container"))
+                yield Use(kind, name, ("spec", "metrics", index, field), part)

@@ -1,0 +1,67 @@
+"""The references that stay inside one workload."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from templater.checks.references.names import MISSING_PORT
+from templater.findings import Finding
+from templater.kube.manifest import Data, Manifest
+from templater.kube.quantity import UNIT, parse_quantity
+from templater.kube.workloads import Workload, WorkloadKey, containers_with_paths, network_actions, workload_key
+from templater.origins import Path
+from templater.wording import suggest
+
+_EXPANSION = re.compile(r"\$\$|\$\(([^()]*)\)")
+# `kubectl get` shows larger amounts in `m` too, when they are not whole: 1.2Gi is 1288490188800m.
+_LEAST_MEANT = 2**20 * UNIT
+
+
+def mistakes_within(workload: Workload, autoscaled: Collection[WorkloadKey]) -> Iterator[Finding]:
+    manifest = workload.manifest
+    if workload.kind.scales and "replicas" in workload.owner_spec and workload_key(manifest) in autoscaled:
+        message = "an autoscaler sets this count too, and each apply resets it"
+        hint = "leave replicas out, and set the autoscaler's minimum"
+        yield manifest.finding("reference/autoscaled-replicas", workload.kind.replicas_path, message, hint)
+    for path, container in containers_with_paths(workload.pod, workload.pod_path):
+        yield from _unknown_ports(manifest, container, path)
+        yield from _early_variables(manifest, container, path)
+        yield from _millibytes(manifest, container, path)
+
+
+def _unknown_ports(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
+    for keys, action in network_actions(container):
+        if isinstance(wanted := action.get("port"), str):
+            names = [port["name"] for port in container.get("ports", ()) if "name" in port]
+            if wanted not in names:
+                hint = suggest(wanted, names) or "name the container's port, or write its number"
+                message = f"this container has no port named {wanted}, so this always fails"
+                yield manifest.finding(MISSING_PORT, (*path, *keys, "port"), message, hint)
+
+
+def _early_variables(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
+    """`envFrom` is read first and may set anything, so a container that has it is passed over."""
+    variables = () if container.get("envFrom") else container.get("env", ())
+    expanding = [(index, item["value"]) for index, item in enumerate(variables) if "$(" in item.get("value", "")]
+    if not expanding:
+        return
+    first_set = {item["name"]: index for index, item in reversed(list(enumerate(variables)))}
+    for index, value in expanding:
+        for name in dict.fromkeys(_EXPANSION.findall(value)):
+            if first_set.get(name, -1) > index:
+                message = f"{name} is set later in the list, so $({name}) stays as it is written"
+                hint = f"set {name} before {variables[index]['name']}"
+                yield manifest.finding("reference/variable-order", (*path, "env", index, "value"), message, hint)
+
+
+def _millibytes(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
+    resources = container.get("resources", {})
+    for field in ("requests", "limits"):
+        for resource, amount in resources.get(field, {}).items():
+            if resource in ("memory", "ephemeral-storage") and _is_in_millibytes(amount):
+                here = (*path, "resources", field, resource)
+                message = f"{amount} is in thousandths of a byte"
+                yield manifest.finding("reference/millibytes", here, message, f"did you mean {amount[:-1]}Mi?")
+
+
+def _is_in_millibytes(amount: str | float) -> bool:
+    return str(amount).endswith("m") and 0 < (parse_quantity(amount) or 0) < _LEAST_MEANT
