@@ -15,19 +15,14 @@ environments:
     kubeVersion: "1.34"
     nodes: clusters/prod.yaml
     policies: [policies/]
+defaults:
+  chart: builtin:app
+  namespace: shop
 releases:
-  namespaces: # a Namespace for each `namespace` below
-    chart: builtin:namespaces
-  web:
-    chart: builtin:app
-    namespace: shop
-    set: {ingress.host: "shop.{domain}"}
-  worker:
-    chart: builtin:app
-    namespace: shop
-  postgres:
-    chart: builtin:app
-    namespace: shop
+  namespaces: {chart: builtin:namespaces} # a Namespace for each `namespace` in this file
+  web: {}
+  worker: {}
+  postgres: {}
   # These two take values in other dialects, so they have layers of their own.
   keystone:
     chart: builtin:toolkit
@@ -37,5 +32,4 @@ releases:
       - values/env/{environment}/{release}.yaml
   memcached:
     chart: builtin:salt
-    namespace: shop
     layers: *own

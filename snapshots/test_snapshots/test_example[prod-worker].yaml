@@ -57,6 +57,9 @@ spec:
           args:
             - --queue
             - orders
+          env:
+            - name: VERSION
+              value: "2.10"
           envFrom:
             - configMapRef:
                 name: worker
@@ -136,6 +139,9 @@ spec:
           args:
             - --queue
             - orders
+          env:
+            - name: VERSION
+              value: "2.10"
           envFrom:
             - configMapRef:
                 name: worker
@@ -181,3 +187,53 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: worker
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: worker-sweep
+  namespace: shop
+  labels:
+    app.kubernetes.io/part-of: shop
+    app.kubernetes.io/name: worker
+spec:
+  schedule: 0 3 * * *
+  jobTemplate:
+    spec:
+      template:
+        metadata:
+          labels:
+            app.kubernetes.io/part-of: shop
+            templater/job-of: worker
+            templater/job: sweep
+          annotations:
+            checksum/config: f5a5cf4da829a4c1f8e4ddcac495eed4a7f7e3ca5bc931614c48305296c8ad6b
+        spec:
+          restartPolicy: Never
+          containers:
+            - name: app
+              image: registry.example.com/shop/worker:2.10
+              args:
+                - sweep
+              env:
+                - name: VERSION
+                  value: "2.10"
+              envFrom:
+                - configMapRef:
+                    name: worker
+              resources:
+                requests:
+                  cpu: 500m
+                  memory: 512Mi
+                limits:
+                  memory: 512Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+          securityContext:
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          tolerations:
+            - key: spot
+              operator: Exists
+              effect: NoSchedule

@@ -7,6 +7,7 @@ from templater.errors import TemplaterError
 from templater.findings import Finding, Ignores, Subject, failed, found, joined_ignores, without_ignored
 from templater.kube.crds import Crds, in_namespace, without_crds_of_others
 from templater.kube.manifest import Manifest, ignores_of
+from templater.kube.nulls import without_idle_nulls
 from templater.pipeline.facts import NO_FACTS, PROVIDING_KINDS, EnvironmentFacts, facts_of
 from templater.pipeline.hooks import with_hooks_settled
 from templater.pipeline.settings import Settings
@@ -74,6 +75,8 @@ def run_release(release: Release, settings: Settings) -> Rendered:
         manifests, of_hooks = with_hooks_settled(manifests, release.source.hooks)
         manifests, patch_keys, dropped = edits.patch(manifests, settings.cluster.kube.bundled)
         manifests = edits.place(manifests)
+        if facts.crds and not release.source.is_finished:
+            manifests = [without_idle_nulls(manifest, facts.crds) for manifest in manifests]
         final, of_policies = _with_policies(manifests, release.source, settings, facts)
         # A policy may split a workload, and findings name it both before and after.
         own = [*manifests, *final]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=fleet.schema.json
 # `templater build` renders every release into rendered/<environment>/<release>/.
 layers: # later wins; a layer with a {placeholder} may be missing
   - values/base.yaml
@@ -10,10 +11,9 @@ environments:
   prod:
     vars: {domain: example.com}
     nodes: clusters/prod.yaml # every build checks that the pods fit and their rollouts can finish
+defaults: # for every release that does not say otherwise
+  chart: builtin:app
+  namespace: shop
 releases:
-  namespaces: # a Namespace for each `namespace` below
-    chart: builtin:namespaces
-  web:
-    chart: builtin:app
-    namespace: shop
-    set: {ingress.host: "{release}.{domain}"}
+  namespaces: {chart: builtin:namespaces} # a Namespace for each `namespace` in this file
+  web: {}

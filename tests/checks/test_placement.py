@@ -30,6 +30,9 @@ def autoscaler(least):
         "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
         "minReplicas": least,
         "maxReplicas": 9,
+        "metrics": [
+            {"type": "Pods", "pods": {"metric": {"name": "a"}, "target": {"type": "AverageValue", "averageValue": 1}}}
+        ],
     }
     return {
         "apiVersion": "autoscaling/v2",
@@ -57,7 +60,7 @@ CASES = {
     ],
     "rollout-deadlock": [
         [workload(replicas=3, affinity=REPELLING)],
-        [workload(replicas=9, affinity=REPELLING), autoscaler(2)],
+        [workload(replicas=None, affinity=REPELLING), autoscaler(2)],
     ],
     "budget-blocks-drain": [
         [workload(replicas=2), budget(minAvailable="51%")],
@@ -82,7 +85,7 @@ def test_mistake_is_found(rule, objects):
         [workload(replicas=3, affinity=REPELLING, spec={"strategy": {"type": "Recreate"}})],
         [workload("db", kind="StatefulSet"), service({"statefulset.kubernetes.io/pod-name": "db-0"})],
         [service({"app": "elsewhere"}, annotations=IGNORING)],
-        [workload(), autoscaler(3), budget(minAvailable=2)],
+        [workload(replicas=None), autoscaler(3), budget(minAvailable=2)],
         [workload(affinity=near(term("db", namespaceSelector={}))), pod("db", {"app": "db"}, {"namespace": "other"})],
     ],
 )

@@ -151,7 +151,7 @@ def test_a_budget_over_a_jobs_pods_needs_a_whole_minimum(limit, expected):
 
 @pytest.mark.parametrize("selection", ["", "-r web"])
 def test_releases_of_an_environment_answer_for_each_other(project, selection):
-    releases = {"web": {"chart": "builtin:app", "values": ["web.yaml"]}, "base": {"manifests": ["base.yaml"]}}
+    releases = {"web": {"chart": "builtin:app", "layers": ["web.yaml"]}, "base": {"manifests": "base.yaml"}}
     locked = make("Namespace", "shop")
     locked["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "baseline"}
     releases["web"]["namespace"] = "shop"

@@ -12,9 +12,7 @@ env:
 args: [-c, config_file=/etc/config/postgresql.conf]
 configFiles:
   files:
-    postgresql.conf: |
-      listen_addresses = '*'
-      max_connections = 200
+    postgresql.conf: !file postgresql.conf
 volumeClaims:
   data: {mountPath: /var/lib/postgresql/data, size: 10Gi}
 probes:

@@ -3,6 +3,8 @@ image:
   tag: 2.10
 ports:
   http: 8080
+ingress:
+  host: !fill "shop.{domain}"
 config:
   CACHE_ADDRESS: memcached-server:11211
 env:

@@ -134,7 +134,7 @@ def placed_budget(manifest: Manifest, budget: Budget) -> PlacedBudget:
 def blocked_drains(
     budgets: Sequence[PlacedBudget], index: PodIndex, autoscaled: Mapping[WorkloadKey, int]
 ) -> Iterator[Finding]:
-    """The budgets that allow no eviction, cannot be worked out, or share a pod. `autoscaled` has each autoscaler's minimum."""
+    """The budgets that allow no eviction, or share a pod. `autoscaled` has each autoscaler's minimum."""
     selected = [list(index.select(item.budget.selector)) for item in budgets]
     budgets_over = Counter(pods.owner for group in selected for pods in group if pods.replicas)
     for (budget, finding), group in zip(budgets, selected, strict=True):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from templater.checks.updates.change import Change
+from templater.kube.manifest import Manifest
 from templater.kube.quantity import parse_quantity
 from templater.origins import Path
 from templater.yamlio.nodes import dig
@@ -57,6 +58,15 @@ _FIXED: dict[tuple[str, str], dict[str, str]] = {
         ("spec.scope", "spec.names.kind"), "make a CRD under a new name, and move its objects"
     ),
 }
+
+
+def written_refusals(old: Manifest, new: Manifest) -> Iterator[Refusal]:
+    """For objects of any shape: the fixed fields that both write, and write differently."""
+    for field, advice in _FIXED.get((new.group, new.kind), {}).items():
+        path = tuple(field.split("."))
+        was, now = dig(old.data, path), dig(new.data, path)
+        if was and now and was != now:
+            yield Refusal(path, advice)
 
 
 def refusals(change: Change) -> Iterator[Refusal]:

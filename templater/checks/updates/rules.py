@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from templater.checks.api.server import Server
 from templater.checks.updates.change import Change
-from templater.checks.updates.immutable import has_fixed_fields, refusals
+from templater.checks.updates.immutable import Refusal, has_fixed_fields, refusals, written_refusals
 from templater.checks.updates.stale_config import CONFIG_KINDS, config_change, stale_readers
 from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, found, without_ignored
@@ -44,6 +44,8 @@ def is_judged(manifest: Manifest) -> bool:
 def judge_change(old: Manifest, new: Manifest, server: Server) -> UpdateVerdict:
     """A side that the server could not read was never applied, or will not be, and so is no update."""
     old_read, new_read = server.decoded(old), server.decoded(new)
+    if not (old_read or new_read):  # both may be parts of an object, such as patches
+        return UpdateVerdict([_immutable(new, refusal) for refusal in written_refusals(old, new)])
     if not (old_read and new_read):
         return UpdateVerdict()
     change = Change(old_read, new_read, server.version)
@@ -113,11 +115,15 @@ def _refused_or_replaced(change: Change) -> Iterator[Finding]:
     refused = list(refusals(change))
     is_replaced = is_recreated_on_sync(new) or (bool(refused) and is_replaced_if_refused(new))
     if not is_replaced:
-        yield from (new.finding("update/immutable", path, message, advice) for path, advice, message in refused)
+        yield from (_immutable(new, refusal) for refusal in refused)
     elif lost := _what_is_lost(change.old):
         path = refused[0].path if refused else ("metadata", "annotations")
         message = f"the object is marked to be replaced, which would delete {lost}"
         yield new.finding(DATA_LOSS, path, message, "undo the change, or first save the data")
+
+
+def _immutable(new: Manifest, refusal: Refusal) -> Finding:
+    return new.finding("update/immutable", refusal.path, refusal.message, refusal.advice)
 
 
 def _replicas_reset(change: Change) -> Iterator[Finding]:

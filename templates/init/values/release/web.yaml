@@ -7,3 +7,5 @@ ports:
 probes:
   readiness:
     httpGet: {path: /, port: http}
+ingress:
+  host: !fill "{release}.{domain}"
