@@ -1,13 +1,16 @@
 """How many replicas a domain of a PlacementPolicy takes."""
 
 import re
-from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
+from templater.cel.errors import CelError
 from templater.errors import TemplaterError
 from templater.kube.manifest import Data
 from templater.yamlio.convert import plain
 from templater.yamlio.shape import ConfigField
+
+if TYPE_CHECKING:
+    from templater.cel.language import Expression, Language
 
 
 class Quota:
@@ -15,17 +18,14 @@ class Quota:
 
     def __init__(self, field: ConfigField) -> None:
         self._field, self._source = field, field.text().strip()
-        self._program = None
-        if not re.fullmatch(r"(-1|[0-9]{1,10})?", self._source):
-            self._program = self._compile()
+        is_number = re.fullmatch(r"(-1|[0-9]{1,10})?", self._source)
+        self._expression = None if is_number else self._compile()
 
-    def _compile(self) -> Any:
-        from celpy.celparser import CELParseError
-
+    def _compile(self) -> "Expression":
         try:
-            return _environment().program(_environment().compile(self._source))
-        except (CELParseError, RecursionError):
-            raise self._error("is not valid CEL") from None
+            return _language().compile(self._source)
+        except CelError as error:
+            raise self._error(str(error)) from None
 
     def _error(self, problem: str) -> TemplaterError:
         return self._field.error(
@@ -34,25 +34,22 @@ class Quota:
 
     def of(self, workload: Data) -> int | None:
         """None stands for all the remaining pods."""
-        count = int(self._source or -1) if self._program is None else self._evaluate(self._program, plain(workload))
+        count = self._evaluate(self._expression, workload) if self._expression else int(self._source or -1)
         if count < -1:
             raise self._error("gives a negative number")
         return None if count == -1 else count
 
-    def _evaluate(self, program: Any, workload: Data) -> int:
-        from celpy import adapter, celtypes
-
+    def _evaluate(self, expression: "Expression", workload: Data) -> int:
         try:
-            result = program.evaluate({"obj": adapter.json_to_cel(workload)})
-        except Exception:  # the library lets many kinds out, and their messages show the object
-            raise self._error("fails on this workload") from None
-        if not isinstance(result, celtypes.IntType | celtypes.UintType):
+            result = expression.evaluate(_language().inputs({"obj": plain(workload)}))
+        except CelError as error:
+            raise self._error(f"fails on this workload: it {error}") from None
+        if type(result) is not int:
             raise self._error("does not give a whole number")
-        return int(result)
+        return result
 
 
-@cache
-def _environment() -> Any:
-    from celpy import Environment
+def _language() -> "Language":
+    from templater.cel.language import language_of
 
-    return Environment()
+    return language_of("obj")

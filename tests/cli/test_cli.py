@@ -9,7 +9,7 @@ from tests.support import ROOT, TEMPLATER
 
 LAYERS = """
     wording origins findings errors limits files regex programs workers cache wildcards
-    yamlio version_ranges values kube edits engine sources policy plan checks
+    yamlio version_ranges values kube cel edits engine sources policy plan checks
     pipeline api diff snapshots testing chart_tests fleet cli
 """.split()
 
@@ -33,7 +33,7 @@ def test_a_render_without_policies_loads_none_of_their_libraries():
     modules = imported_by("render builtin:app --set image.repository=a,image.tag=b")
 
     assert "jinja2" in modules
-    assert modules.isdisjoint({"jmespath", "jsonpatch", "celpy", "re2"})
+    assert modules.isdisjoint({"jmespath", "jsonpatch", "cel_expr_python", "re2"})
 
 
 @pytest.mark.parametrize("name", main.commands)

@@ -1,0 +1,44 @@
+"""Turns the calls that the library lacks, or answers differently, into calls of Python functions."""
+
+from collections.abc import Sequence
+
+from templater.cel.tokens import closers_of, is_member
+
+# For a method: its new name, and what follows the call. A Python function cannot give an optional, so it gives a list.
+_METHODS = {
+    "indexOf": ("_indexOf", ""),
+    "lastIndexOf": ("_lastIndexOf", ""),
+    "getMilliseconds": ("_getMilliseconds", ""),
+    "validate": ("_validate", "[?0]"),
+    "named": ("_named", "[?0]"),
+    "transformMap": ("transformList", "._merged()"),
+    "transformMapEntry": ("transformList", "._merged()"),
+}
+
+
+def rewritten(tokens: Sequence[str]) -> str:
+    """The source to give the library."""
+    result, closers = list(tokens), closers_of(tokens)
+    has_addresses = any(tokens[opener - 1] in ("ip", "cidr") and tokens[opener] == "(" for opener in closers)
+    for opener, closer in closers.items():
+        name = tokens[opener - 1] if opener and tokens[opener] == "(" else ""
+        if name in _METHODS and is_member(tokens, opener - 1):
+            result[opener - 1], suffix = _METHODS[name]
+            result[closer] += suffix
+            if name == "transformMap" and (commas := _commas(tokens, opener, closers)):
+                result[commas[-1]] += f"{{{tokens[opener + 1]}:"
+                result[closer] = "}" + result[closer]
+        elif name == "string" and not is_member(tokens, opener - 1) and has_addresses:
+            result[opener] += "_spelt("
+            result[closer] = ")" + result[closer]
+    return " ".join(result)
+
+
+def _commas(tokens: Sequence[str], opener: int, closers: dict[int, int]) -> list[int]:
+    """Those between a call's own arguments."""
+    commas, index = [], opener + 1
+    while index < closers[opener]:
+        if tokens[index] == ",":
+            commas.append(index)
+        index = closers.get(index, index) + 1
+    return commas

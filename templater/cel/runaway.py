@@ -1,0 +1,84 @@
+"""The library counts loop turns, but not the size of what they make. So what could blow up runs in a child process."""
+
+import os
+import pickle
+import resource
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from templater import limits
+from templater.cel.errors import CannotRun, CelError
+from templater.cel.tokens import CLOSERS, OPENERS
+
+_BINDERS = frozenset(
+    "all bind exists existsOne exists_one filter map optFlatMap optMap sortBy "
+    "transformList transformMap transformMapEntry".split()
+)
+_HARMLESS_GROWTH = 1000
+_GROWTH_OF_CALL = {"replace": 10, "join": 10, "format": 4, "range": _HARMLESS_GROWTH}
+
+
+def may_blow_up(tokens: Sequence[str]) -> bool:
+    """Whether it could make something a thousand times the size of its input.
+
+    A value can be doubled again only once it has a name, and grows most if the joins are spread evenly over the names.
+    """
+    calls = [name for name, following in pairwise(tokens) if following == "("]
+    names = sum(call in _BINDERS for call in calls)
+    growth = (1 + _joins(tokens) / names) ** min(names, limits.CEL_DEPTH) if names else 1.0
+    for call in calls:
+        growth *= _GROWTH_OF_CALL.get(call, 1)
+    return growth >= _HARMLESS_GROWTH
+
+
+def _joins(tokens: Sequence[str]) -> int:
+    """Each `+`, and each further item of a list or map that is not a constant."""
+    count, brackets = 0, ["("]
+    for token, following in pairwise(tokens):
+        if token in OPENERS:
+            brackets.append(token)
+        elif token in CLOSERS and len(brackets) > 1:
+            brackets.pop()
+        elif token == "+" or (token == "," and brackets[-1] != "("):
+            count += token == "+" or brackets[-1] == "{" or following[0] not in "'\"0123456789"
+    return count
+
+
+def confined(evaluate: Callable[[], Any]) -> Any:
+    """What `evaluate` gives or raises, worked out within the limits on time and memory."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            _answer(evaluate, writing)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        answer = pipe.read()
+    if os.waitpid(child, 0)[1]:
+        raise CannotRun(f"needs over {limits.CEL_SECONDS} seconds or {limits.CEL_BYTES // limits.MIB} MiB")
+    if isinstance(result := pickle.loads(answer), CelError):
+        raise result
+    return result
+
+
+def _answer(evaluate: Callable[[], Any], descriptor: int) -> None:
+    # The library may print as it dies.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_CPU, limits.CEL_SECONDS)
+    _lower(resource.RLIMIT_DATA, limits.CEL_BYTES)
+    try:
+        result = evaluate()
+    except CelError as error:
+        result = error
+    with open(descriptor, "wb") as pipe:
+        pickle.dump(result, pipe)
+
+
+def _lower(which: int, limit: int) -> None:
+    present = resource.getrlimit(which)[0]
+    if present == resource.RLIM_INFINITY or limit < present:
+        resource.setrlimit(which, (limit, limit))

@@ -1,0 +1,46 @@
+"""An expression as tokens, so that a rewrite touches no string or comment."""
+
+import re
+from collections.abc import Sequence
+
+_TOKEN = re.compile(
+    r"""
+      //[^\n]*
+    | (?:[bB]?[rR]|[rR][bB]) (?: \"{3}.*?(?:\"{3}|\Z) | '{3}.*?(?:'{3}|\Z) | "[^"\n]*"? | '[^'\n]*'? )
+    | [bB]? (?: \"{3}(?:\\.?|[^\\])*?(?:\"{3}|\Z) | '{3}(?:\\.?|[^\\])*?(?:'{3}|\Z)
+              | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'? )
+    | `[^`\n]*`?
+    | 0[xX][0-9a-fA-F]+[uU]? | (?:[0-9]*\.)?[0-9]+(?:[eE][-+]?[0-9]+)?[uU]?
+    | \w+ | [=!<>]= | && | \|\| | \S
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+OPENERS = ("(", "[", "{")
+CLOSERS = (")", "]", "}")
+
+
+def tokens_of(source: str) -> list[str]:
+    """Names, literals with their quotes, and operators, without comments. Joined by spaces they mean the same."""
+    return [token for token in _TOKEN.findall(source) if not token.startswith("//")]
+
+
+def closers_of(tokens: Sequence[str]) -> dict[int, int]:
+    """For the index of each bracket that is closed, the index of what closes it."""
+    closers, unclosed = {}, []
+    for index, token in enumerate(tokens):
+        if token in OPENERS:
+            unclosed.append(index)
+        elif token in CLOSERS and unclosed:
+            closers[unclosed.pop()] = index
+    return closers
+
+
+def reads(tokens: Sequence[str], variable: str) -> bool:
+    """Whether the name is there other than as a field."""
+    return any(token == variable and not is_member(tokens, index) for index, token in enumerate(tokens))
+
+
+def is_member(tokens: Sequence[str], index: int) -> bool:
+    """Whether the name at `index` is a field or a method of what stands before it."""
+    before = list(tokens[max(index - 2, 0) : index])
+    return before[-1:] == ["."] or before == [".", "?"]
