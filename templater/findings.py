@@ -35,6 +35,7 @@ RULES: dict[str, Rule] = {
     "api/conflict": _ERROR,
     "api/duplicate": _ERROR,
     "api/not-found": _ERROR,
+    "api/too-large": _ERROR,
     "api/duplicate-object": _ERROR,
     "api/removed-version": _ERROR,
     "api/unknown-kind": _ERROR,

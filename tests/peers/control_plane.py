@@ -46,7 +46,10 @@ class ApiError(Exception):
 class ControlPlane:
     """`profile` is a kube-scheduler profile. With `scheduler=False` nothing is bound until `start_scheduler`."""
 
-    def __init__(self, *, scheduler: bool = True, profile: Json | None = None) -> None:
+    def __init__(
+        self, *, scheduler: bool = True, profile: Json | None = None, gates: dict[str, bool] | None = None
+    ) -> None:
+        self._gates = ",".join(f"{name}={on}" for name, on in (gates or {}).items())
         self._autostart, self._profile, self._token = scheduler, profile or {}, secrets.token_hex(16)
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._resources: dict[tuple[str, str], Json] = {}
@@ -138,6 +141,7 @@ class ControlPlane:
             --secure-port={port} --endpoint-reconciler-type=none --service-cluster-ip-range=10.96.0.0/16
             --tls-cert-file=cert --tls-private-key-file=key --token-auth-file=tokens --authorization-mode=RBAC
             --service-account-issuer=test --service-account-key-file=key --service-account-signing-key-file=key
+            --feature-gates={self._gates}
             --allow-privileged --enable-aggregator-routing --disable-admission-plugins={",".join(PLUGINS_OFF)}""")
         trust = ssl.create_default_context(cafile=self._folder / "cert")
         self._connection = http.client.HTTPSConnection(HOST, port, timeout=TIMEOUT, context=trust)

@@ -1,5 +1,6 @@
 """The bundled schemas with every subject's field rules laid over them, compiled for the kinds in use."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from templater.checks.api import (
@@ -14,8 +15,11 @@ from templater.checks.api import (
     volumes,
     workloads,
 )
+from templater.checks.api.gates import gates_of
 from templater.checks.api.rules import PRESENCE, Fields, KindRules
 from templater.checks.api.validator import Validator
+from templater.checks.problem import Problem
+from templater.kube.manifest import Manifest
 from templater.kube.schemas import Schema, bundle, reference
 from templater.kube.workloads import PodKind
 
@@ -29,9 +33,22 @@ KINDS: KindRules = {
     for subject in (cluster, config, networking, scaling, volumes, workloads)
     for name, rule in subject.KINDS.items()
 }
+_GATED_FIELDS = [
+    entry
+    for subject in (containers, networking, pods, scaling, volumes, workloads)
+    for entry in subject.GATED_FIELDS.items()
+]
+_GATED_KINDS = [entry for subject in (networking, scaling, workloads) for entry in subject.GATED_KINDS.items()]
 
 _NOT_EMPTY = {"string": "minLength", "array": "minItems", "object": "minProperties"}
 _INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
+
+
+@cache
+def kind_rules(version: str, definition: str) -> list[Callable[[Manifest], Iterable[Problem]]]:
+    """The rules that relate the fields of a kind, in this version of Kubernetes."""
+    tables = [KINDS, *(kinds for gate, kinds in _GATED_KINDS if gate in gates_of(version))]
+    return [kinds[definition] for kinds in tables if definition in kinds]
 
 
 def _with_integer_range(schema: Schema) -> Schema:
@@ -45,6 +62,7 @@ class _Assembly:
 
     def __init__(self, version: str) -> None:
         self._bundled = bundle(version).definitions
+        self._tables = [FIELDS, *(fields for gate, fields in _GATED_FIELDS if gate in gates_of(version))]
         self.definitions: dict[str, Schema] = {}
         self.formats: set[str] = set()
 
@@ -73,7 +91,8 @@ class _Assembly:
         # The name is taken first, as a definition may reach itself.
         self.definitions[name] = bundled
         if "properties" in bundled:
-            self.definitions[name] = self._closed(bundled, FIELDS.get(name, {}))
+            rules = {field: rule for table in self._tables for field, rule in table.get(name, {}).items()}
+            self.definitions[name] = self._closed(bundled, rules)
 
     def _closed(self, bundled: Schema, rules: dict[str, Schema]) -> Schema:
         """A definition with the rules of its fields, that takes no other field."""

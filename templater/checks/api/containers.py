@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     AMOUNT,
     NOT_NEGATIVE,
@@ -14,6 +15,7 @@ from templater.checks.api.rules import (
     PROTOCOL,
     REQUIRED,
     Fields,
+    GatedFields,
     conflict,
     entries,
     exactly_one,
@@ -77,6 +79,24 @@ FIELDS: Fields = {
     "core.v1.SecurityContext": {"runAsUser": USER_ID, "runAsGroup": USER_ID, "procMount": one_of("Default Unmasked")},
     "core.v1.SeccompProfile": _PROFILE | {"localhostProfile": form("relative-path")},
     "core.v1.AppArmorProfile": _PROFILE,
+    # A server drops these while their gate is off.
+    "core.v1.FileKeySelector": dict.fromkeys(("volumeName", "path", "key"), OPTIONAL),
+    "core.v1.ContainerRestartRule": {"action": OPTIONAL},
+    "core.v1.ContainerRestartRuleOnExitCodes": {"operator": OPTIONAL},
+}
+GATED_FIELDS: GatedFields = {
+    Gate.ENV_FILES: {
+        "core.v1.FileKeySelector": {"volumeName": form("dns-label"), "path": form("host-path"), "key": form("env-name")}
+    },
+    Gate.RESTART_RULES: {
+        "core.v1.Container": {
+            "restartPolicy": one_of("Always OnFailure Never"),
+            "restartPolicyRules": {"maxItems": 20},
+        },
+        "core.v1.ContainerRestartRule": {"action": one_of("Restart"), "exitCodes": REQUIRED},
+        "core.v1.ContainerRestartRuleOnExitCodes": {"operator": one_of("In NotIn"), "values": {"maxItems": 255}},
+    },
+    Gate.RESTART_ALL: {"core.v1.ContainerRestartRule": {"action": one_of("Restart RestartAllContainers")}},
 }
 
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -84,10 +104,11 @@ _ENV_FIELDS = (
     "metadata.name metadata.namespace metadata.uid spec.nodeName spec.host spec.serviceAccountName "
     "status.hostIP status.hostIPs status.podIP status.podIPs"
 ).split()
+_ENV_SOURCES = ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
 _RESOURCE_FIELD = r"(limits|requests)\.(cpu|memory|ephemeral-storage|hugepages-.*)"
 
 
-def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
+def container(item: Data, pod: Data, path: Path, gates: Gates, *, init: bool) -> Problems:
     """One container or init container of `pod`."""
     if "ports" in item:
         yield from unique_field(item["ports"], "name", (*path, "ports"))
@@ -95,14 +116,23 @@ def container(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
             yield from _host_network_ports(item["ports"], (*path, "ports"))
     for index, variable in enumerate(item.get("env", ())):
         if "valueFrom" in variable:
-            yield from _value_from(variable, (*path, "env", index, "valueFrom"))
+            yield from _value_from(variable, pod, (*path, "env", index, "valueFrom"), gates)
     for index, source in enumerate(item.get("envFrom", ())):
         yield from exactly_one(source, ("configMapRef", "secretRef"), (*path, "envFrom", index))
     if "resources" in item:
         yield from resources(item["resources"], (*path, "resources"))
     if "securityContext" in item:
-        yield from _security(item["securityContext"], (*path, "securityContext"))
+        yield from _security(item["securityContext"], pod, (*path, "securityContext"))
+    if item.get("restartPolicyRules") and Gate.RESTART_RULES in gates:
+        yield from _restart_rules(item, path, gates, init=init)
     yield from _probes_and_hooks(item, pod, path, init=init)
+
+
+def _restart_rules(item: Data, path: Path, gates: Gates, *, init: bool) -> Problems:
+    if not init and "restartPolicy" not in item:
+        yield required((*path, "restartPolicy"), "beside restartPolicyRules")
+    elif init and item.get("restartPolicy") == "Always" and Gate.RESTART_ALL not in gates:
+        yield conflict((*path, "restartPolicyRules"), "cannot be set on a sidecar")
 
 
 def _probes_and_hooks(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
@@ -124,13 +154,27 @@ def _host_network_ports(ports: list[Data], path: Path) -> Problems:
             yield conflict((*path, index, "hostPort"), "must equal containerPort under hostNetwork")
 
 
-def _value_from(variable: Data, path: Path) -> Problems:
+def _value_from(variable: Data, pod: Data, path: Path, gates: Gates) -> Problems:
     source = variable["valueFrom"]
-    if list(source) != ["fileKeyRef"]:  # a server whose feature gate is off drops that field
-        yield from exactly_one(source, ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"), path)
+    if "fileKeyRef" in source and Gate.ENV_FILES in gates:
+        yield from exactly_one(source, (*_ENV_SOURCES, "fileKeyRef"), path)
+        yield from _env_file_volume(source["fileKeyRef"]["volumeName"], pod, (*path, "fileKeyRef", "volumeName"))
+    elif list(source) == ["fileKeyRef"]:
+        hint = "use another source; this version drops the field, which leaves none"
+        yield invalid((*path, "fileKeyRef"), f"needs the feature gate {Gate.ENV_FILES}", hint)
+    else:
+        yield from exactly_one(source, _ENV_SOURCES, path)
     if variable.get("value"):
         yield conflict(path, "cannot be set beside value", "keep one")
     yield from downward(source, _ENV_FIELDS, path)
+
+
+def _env_file_volume(name: str, pod: Data, path: Path) -> Problems:
+    volume = next((volume for volume in pod.get("volumes", ()) if volume["name"] == name), None)
+    if volume is None:
+        yield Problem("not-found", path, f"the pod has no volume named {name}", "add an emptyDir of that name")
+    elif not volume.keys() <= {"name", "emptyDir"}:
+        yield conflict(path, "must name an emptyDir volume", "have an init container write the file to one")
 
 
 def downward(source: Data, fields: Sequence[str], path: Path) -> Problems:
@@ -188,8 +232,12 @@ def _is_exclusive(resource: str) -> bool:
     return resource.startswith("hugepages-") or ("/" in resource and "kubernetes.io/" not in resource)
 
 
-def _security(context: Data, path: Path) -> Problems:
+def _security(context: Data, pod: Data, path: Path) -> Problems:
     yield from profiles(context, path)
+    if context.get("procMount") == "Unmasked" and pod.get("hostUsers") is not False:
+        yield conflict(
+            (*path, "procMount"), "can be Unmasked only in a user namespace", "give the pod hostUsers: false"
+        )
     if context.get("allowPrivilegeEscalation") is False:
         if context.get("privileged"):
             yield conflict((*path, "privileged"), "cannot be true when allowPrivilegeEscalation is false")

@@ -52,6 +52,25 @@ def _is_cidr(value: str) -> bool:
     return _is_ip(address) and _like("[0-9]{1,3}")(bits) and int(bits) <= (128 if ":" in address else 32)
 
 
+def _is_strict_ip(value: str) -> bool:
+    import ipaddress
+
+    try:
+        address = ipaddress.ip_address(value)
+    except ValueError:
+        return False
+    return "%" not in value and (address.version == 4 or address.ipv4_mapped is None)
+
+
+def _is_strict_cidr(value: str) -> bool:
+    import ipaddress
+
+    address, _, bits = value.partition("/")
+    if not (_is_cidr(value) and _is_strict_ip(address) and bits == str(int(bits))):
+        return False
+    return ipaddress.ip_network(value, strict=False).network_address == ipaddress.ip_address(address)
+
+
 def _is_base64(value: str) -> bool:
     text = value.replace("\n", "").replace("\r", "")
     try:
@@ -84,6 +103,7 @@ def _is_resource(value: str) -> bool:
 
 _LOWER = "use lower-case letters, digits and `-`"
 _LABEL = "use at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit"
+_STRICT_IP = "write IPv4 without leading zeros, and not as ::ffff:…"
 _DATE_TIME = (
     r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])[Tt]([01]\d|2[0-3]):[0-5]\d:[0-6]\d(\.\d+)?([Zz]|[-+]\d\d:\d\d)"
 )
@@ -147,6 +167,15 @@ FORMATS = {
     "ipv6": Format(lambda value: _is_ip(value, 6), "must be an IPv6 address"),
     "cidr": Format(_is_cidr, "must be a network such as 10.0.0.0/8"),
     "cluster-ip": Format(lambda value: value == "None" or _is_ip(value), "must be an IP address or None"),
+    "strict-ip": Format(_is_strict_ip, "must be an IP address", _STRICT_IP),
+    "strict-cidr": Format(
+        _is_strict_cidr,
+        "must be a network such as 10.0.0.0/8, with no bits set after its prefix",
+        f"write 10.1.0.0/16 for a network or 10.1.2.3/32 for one address; {_STRICT_IP}",
+    ),
+    "strict-cluster-ip": Format(
+        lambda value: value == "None" or _is_strict_ip(value), "must be an IP address or None", _STRICT_IP
+    ),
     "host": Format(_is_host, "must be a host name", f"{_LOWER} and `.`, with no scheme or port; `*.` may lead"),
     "ingress-host": Format(
         lambda value: _is_host(value) and not (value[-1].isdigit() and _is_ip(value)),

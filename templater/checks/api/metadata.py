@@ -1,6 +1,7 @@
 """Names, labels, annotations and label selectors."""
 
 from templater.checks.api.formats import as_prefix
+from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
     Fields,
@@ -50,10 +51,12 @@ _NAME_FORMS = {
 }
 
 
-def object_metadata(manifest: Manifest, namespaced: bool) -> Problems:
+def object_metadata(manifest: Manifest, namespaced: bool, gates: Gates) -> Problems:
     """The object's name, namespace, annotations and finalizers."""
     metadata = manifest.metadata
     name_form = _NAME_FORMS.get((manifest.group, manifest.kind), "dns-subdomain")
+    if name_form == "service-name" and Gate.RELAXED_SERVICE_NAMES in gates:
+        name_form = "dns-label"
     if manifest.name:
         yield from in_form(name_form, manifest.name, ("metadata", "name"))
     elif not metadata.get("generateName"):

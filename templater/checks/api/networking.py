@@ -1,6 +1,7 @@
 """Services, Ingresses and network policies."""
 
 from templater.checks.api import metadata
+from templater.checks.api.gates import Gate
 from templater.checks.api.rules import (
     LABELS,
     OPTIONAL,
@@ -10,6 +11,8 @@ from templater.checks.api.rules import (
     PROTOCOL,
     REQUIRED,
     Fields,
+    GatedFields,
+    GatedKinds,
     KindRules,
     conflict,
     each,
@@ -40,7 +43,7 @@ FIELDS: Fields = {
         "internalTrafficPolicy": one_of("Cluster Local"),
         "ipFamilies": each(one_of("IPv4 IPv6")),
         "ipFamilyPolicy": one_of("SingleStack PreferDualStack RequireDualStack"),
-        "trafficDistribution": one_of("PreferClose PreferSameZone PreferSameNode"),
+        "trafficDistribution": one_of("PreferClose"),
         "loadBalancerClass": form("label-key"),
     },
     "core.v1.ServicePort": {
@@ -68,6 +71,21 @@ FIELDS: Fields = {
     "core.v1.EndpointAddress": {"ip": form("ip")},
     "core.v1.EndpointPort": {"port": PORT, "protocol": PROTOCOL},
     "discovery.v1.EndpointSlice": {"endpoints": OPTIONAL, "addressType": one_of("IPv4 IPv6 FQDN")},
+}
+GATED_FIELDS: GatedFields = {
+    Gate.SAME_ZONE_TRAFFIC: {
+        "core.v1.ServiceSpec": {"trafficDistribution": one_of("PreferClose PreferSameZone PreferSameNode")}
+    },
+    Gate.RELAXED_SERVICE_NAMES: {"networking.v1.IngressServiceBackend": {"name": form("dns-label")}},
+    Gate.STRICT_ADDRESSES: {
+        "core.v1.ServiceSpec": {
+            "clusterIP": form_or_empty("strict-cluster-ip"),
+            "clusterIPs": each(form("strict-cluster-ip")) | {"maxItems": 2},
+            "externalIPs": each(form("strict-ip")),
+        },
+        "networking.v1.IPBlock": {"cidr": form("strict-cidr"), "except": each(form("strict-cidr"))},
+        "core.v1.EndpointAddress": {"ip": form("strict-ip")},
+    },
 }
 
 _BALANCER_FIELDS = ("loadBalancerSourceRanges", "loadBalancerClass", "healthCheckNodePort")
@@ -103,8 +121,12 @@ def _load_balancer(spec: Data, kind: str) -> Problems:
                 yield conflict(("spec", field), message)
         if "allocateLoadBalancerNodePorts" in spec:
             yield conflict(("spec", "allocateLoadBalancerNodePorts"), message)
+    yield from _source_ranges(spec, "cidr")
+
+
+def _source_ranges(spec: Data, network_form: str) -> Problems:
     for index, network in enumerate(spec.get("loadBalancerSourceRanges", ())):
-        yield from in_form("cidr", network.strip(), ("spec", "loadBalancerSourceRanges", index))
+        yield from in_form(network_form, network.strip(), ("spec", "loadBalancerSourceRanges", index))
 
 
 def _service_traffic(spec: Data, kind: str) -> Problems:
@@ -195,8 +217,21 @@ def _peer(peer: Data, path: Path) -> Problems:
         yield from metadata.selector(peer.get(field), (*path, field))
 
 
+def _strict_endpoints(manifest: Manifest) -> Problems:
+    if manifest.data["addressType"] != "FQDN":
+        for index, endpoint in enumerate(manifest.data.get("endpoints", ())):
+            for position, address in enumerate(endpoint["addresses"]):
+                yield from in_form("strict-ip", address, ("endpoints", index, "addresses", position))
+
+
 KINDS: KindRules = {
     "core.v1.Service": _service,
     "networking.v1.Ingress": _ingress,
     "networking.v1.NetworkPolicy": _network_policy,
+}
+GATED_KINDS: GatedKinds = {
+    Gate.STRICT_ADDRESSES: {
+        "core.v1.Service": lambda manifest: _source_ranges(manifest.data["spec"], "strict-cidr"),
+        "discovery.v1.EndpointSlice": _strict_endpoints,
+    }
 }

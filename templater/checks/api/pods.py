@@ -2,18 +2,21 @@
 
 from collections.abc import Hashable
 
-from templater.checks.api import containers, metadata, scheduling, volumes
+from templater.checks.api import containers, isolation, metadata, scheduling, volumes
 from templater.checks.api.containers import USER_ID
+from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
     OPTIONAL,
     REQUIRED,
     Fields,
+    GatedFields,
     between,
     conflict,
     each,
     form,
     form_or_empty,
+    invalid,
     one_of,
     required,
     unique,
@@ -22,6 +25,7 @@ from templater.checks.api.rules import (
 from templater.checks.problem import Problems
 from templater.kube.manifest import Data
 from templater.kube.quantity import INT32_MAX
+from templater.kube.resources import amounts, pod_requests, show_amount
 from templater.kube.workloads import Keys, Workload
 from templater.origins import Path
 
@@ -60,24 +64,67 @@ FIELDS: Fields = {
     "core.v1.PodOS": {"name": one_of("linux windows")},
     "core.v1.PodReadinessGate": {"conditionType": form("label-key")},
 }
+GATED_FIELDS: GatedFields = {
+    Gate.HOSTNAME_OVERRIDE: {"core.v1.PodSpec": {"hostnameOverride": form("dns-subdomain") | {"maxLength": 64}}},
+    Gate.STRICT_ADDRESSES: {
+        "core.v1.PodDNSConfig": {"nameservers": each(form("strict-ip")) | {"maxItems": 3}},
+        "core.v1.HostAlias": {"ip": form("strict-ip")},
+    },
+}
 
 
-def pod(workload: Workload) -> Problems:
+def pod(workload: Workload, gates: Gates) -> Problems:
     """Every rule that relates the fields of the workload's pod."""
     spec, path = workload.pod, workload.pod_path
     yield from scheduling.placement(spec, workload.labels, path)
-    yield from _containers(workload)
+    yield from _containers(workload, gates)
     if workload.kind.template and "annotations" in workload.template.get("metadata", ()):
         yield from metadata.annotation_size(workload.template["metadata"], (*path[:-1], "metadata"))
     if "volumes" in spec:
-        yield from volumes.volumes(spec["volumes"], (*path, "volumes"))
+        yield from volumes.volumes(spec["volumes"], (*path, "volumes"), gates)
     if "securityContext" in spec:
         context = spec["securityContext"]
         yield from containers.profiles(context, (*path, "securityContext"))
         yield from unique_field(context.get("sysctls", ()), "name", (*path, "securityContext", "sysctls"))
-    if "resources" in spec:
-        yield from containers.resources(spec["resources"], (*path, "resources"))
+    if "resources" in spec and Gate.POD_RESOURCES in gates:
+        yield from _own_resources(spec, (*path, "resources"))
+        yield from _containers_fit(spec, path)
+    if "hostnameOverride" in spec and Gate.HOSTNAME_OVERRIDE in gates:
+        for field in filter(spec.get, ("hostNetwork", "setHostnameAsFQDN")):
+            yield conflict((*path, "hostnameOverride"), f"cannot be set beside {field}")
     yield from _own_settings(spec, path)
+
+
+def _own_resources(spec: Data, path: Path) -> Problems:
+    own = spec["resources"]
+    if spec.get("os", {}).get("name") == "windows":
+        yield conflict(path, "cannot be set when os.name is windows", "set them on the containers")
+    if "claims" in own:
+        yield conflict((*path, "claims"), "cannot be set for a whole pod", "set them on the containers")
+    for side in ("limits", "requests"):
+        for name in own.get(side, ()):
+            if name not in ("cpu", "memory") and not name.startswith("hugepages-"):
+                yield invalid(
+                    (*path, side, name), "a whole pod takes only cpu, memory and huge pages", "set it on a container"
+                )
+    # The server completes a pod's huge pages from its containers', so what seems to be missing may not be.
+    yield from (problem for problem in containers.resources(own, path) if problem.rule != "required")
+
+
+def _containers_fit(spec: Data, path: Path) -> Problems:
+    """Whether the containers keep within the requests and limits of the whole pod."""
+    own = {side: amounts(spec["resources"].get(side, {})) for side in ("limits", "requests")}
+    together = pod_requests({field: spec.get(field, ()) for field in ("containers", "initContainers")})
+    for side, bounds in own.items():
+        for name, bound in bounds.items():
+            if together.get(name, 0) > bound:
+                message = f"is below the {show_amount(name, together[name])} that the containers request together"
+                yield conflict((*path, "resources", side, name), message, "raise it, or lower theirs")
+    for index, item in enumerate(spec["containers"]):
+        for name, limit in amounts(item.get("resources", {}).get("limits", {})).items():
+            if limit > own["limits"].get(name, limit):
+                here = (*path, "containers", index, "resources", "limits", name)
+                yield conflict(here, "is above the limit of the whole pod", "lower it, or raise the pod's")
 
 
 def _own_settings(spec: Data, path: Keys) -> Problems:
@@ -93,7 +140,7 @@ def _own_settings(spec: Data, path: Keys) -> Problems:
             yield conflict((*path, "nodeName"), "cannot be set beside schedulingGates")
 
 
-def _containers(workload: Workload) -> Problems:
+def _containers(workload: Workload, gates: Gates) -> Problems:
     spec, path = workload.pod, workload.pod_path
     volume_names = {volume["name"]: None for volume in spec.get("volumes", ())}
     if workload.manifest.kind == "StatefulSet":
@@ -107,9 +154,13 @@ def _containers(workload: Workload) -> Problems:
     if len(found) > 1:
         yield from unique([item["name"] for item, _ in found], lambda i: (*found[i][1], "name"), "a container's name")
     for item, here in found:
-        yield from containers.container(item, spec, here, init=here[-2] == "initContainers")
+        yield from containers.container(item, spec, here, gates, init=here[-2] == "initContainers")
         if "volumeMounts" in item or "volumeDevices" in item:
             yield from volumes.mounts(item, volume_names, here)
+    if "os" in spec:
+        yield from isolation.operating_system(spec, found, path)
+    if spec.get("hostUsers") is False:
+        yield from isolation.user_namespace(spec, found, path)
     yield from _host_ports(spec, path)
 
 

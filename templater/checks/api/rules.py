@@ -7,6 +7,7 @@ functions, which run only once the types are right and the required fields are t
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from templater.checks.api.formats import OR_EMPTY, describe_format, format_test
+from templater.checks.api.gates import Gate
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data, Manifest
 from templater.kube.schemas import Schema
@@ -16,6 +17,10 @@ Fields = dict[str, dict[str, Schema]]
 """By the name of a definition, then of a field."""
 KindRules = dict[str, Callable[[Manifest], Iterable[Problem]]]
 """By the name of a kind's definition."""
+GatedFields = dict[Gate, Fields]
+"""While its gate is on, a rule here takes the place of the field's usual one."""
+GatedKinds = dict[Gate, KindRules]
+"""While its gate is on, a rule here runs after the kind's usual one."""
 
 PRESENCE = "x-presence"
 REQUIRED: Schema = {PRESENCE: "required"}

@@ -1,11 +1,16 @@
 """Disruption budgets and autoscalers."""
 
 from templater.checks.api import metadata
+from templater.checks.api.gates import Gate
 from templater.checks.api.rules import (
+    AMOUNT,
+    NOT_NEGATIVE,
     POSITIVE,
     REQUIRED,
     SHARE,
     Fields,
+    GatedFields,
+    GatedKinds,
     KindRules,
     between,
     conflict,
@@ -62,6 +67,12 @@ FIELDS: Fields = {
         "periodSeconds": between(1, 1800),
     },
 }
+GATED_FIELDS: GatedFields = {
+    Gate.AUTOSCALER_TOLERANCE: {"autoscaling.v2.HPAScalingRules": {"tolerance": AMOUNT}},
+    Gate.SCALE_TO_ZERO: {
+        f"autoscaling.{version}.HorizontalPodAutoscalerSpec": {"minReplicas": NOT_NEGATIVE} for version in ("v1", "v2")
+    },
+}
 
 
 def _budget(manifest: Manifest) -> Problems:
@@ -83,6 +94,16 @@ def _autoscaler(manifest: Manifest) -> Problems:
         )
     for index, metric in enumerate(spec.get("metrics", ())):
         yield from _metric(metric, ("spec", "metrics", index))
+
+
+def _wakes_from_zero(manifest: Manifest) -> Problems:
+    spec = manifest.data["spec"]
+    # autoscaling/v1 keeps the metrics that it has no field for in this annotation.
+    if spec.get("minReplicas") != 0 or manifest.annotation("autoscaling.alpha.kubernetes.io/metrics"):
+        return
+    if not any(metric["type"] in ("Object", "External") for metric in spec.get("metrics", ())):
+        hint = "add one, as no pod is left to measure, or raise minReplicas"
+        yield conflict(("spec", "minReplicas"), "can be 0 only with an Object or External metric", hint)
 
 
 def _metric(metric: Data, path: Path) -> Problems:
@@ -110,4 +131,7 @@ KINDS: KindRules = {
     "policy.v1.PodDisruptionBudget": _budget,
     "autoscaling.v1.HorizontalPodAutoscaler": _autoscaler,
     "autoscaling.v2.HorizontalPodAutoscaler": _autoscaler,
+}
+GATED_KINDS: GatedKinds = {
+    Gate.SCALE_TO_ZERO: {f"autoscaling.{version}.HorizontalPodAutoscaler": _wakes_from_zero for version in ("v1", "v2")}
 }

@@ -6,15 +6,17 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from templater.checks.api import metadata, pods
-from templater.checks.api.builtin import KINDS, builtin_validator, custom_validator
+from templater.checks.api.builtin import builtin_validator, custom_validator, kind_rules
 from templater.checks.api.custom import CustomSchema
+from templater.checks.api.gates import Gates, gates_of
+from templater.checks.api.removals import removed_in
 from templater.checks.api.rules import required
+from templater.checks.api.storage_limit import too_large
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import TemplaterError
 from templater.findings import Finding
 from templater.kube.crds import SHARED_CRDS, Crd, Crds, is_crd, is_namespaced
-from templater.kube.kinds import REMOVED_IN
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
 from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
@@ -25,11 +27,11 @@ from templater.yamlio.nodes import dig
 
 NO_SCHEMA = "api/no-schema"
 
-# The server decodes these parts, and then drops or never judges them. The last are behind feature gates.
+# The server decodes these parts, and then drops or never judges them. The last is behind a feature gate.
 _UNJUDGED = re.compile(
     r"^status\b|\.metric\.selector|\.dataSource\.|\.metadata\.ownerReferences"
     r"|\.jobTemplate\.metadata|\.volumeClaimTemplates\[\d+\]\.metadata\.finalizers"
-    r"|\.(fileKeyRef|restartPolicyRules|clusterTrustBundle|podCertificate)\b"
+    r"|\.clusterTrustBundle\.labelSelector"
 )
 
 
@@ -47,6 +49,7 @@ class Server:
 
     def __init__(self, version: str) -> None:
         self.version, self._kinds = version, bundle(version).kinds
+        self._gates = gates_of(version)
         self._judge_crd = lru_cache(maxsize=SHARED_CRDS)(lambda crd: self._judge(crd, {}))
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
@@ -58,15 +61,16 @@ class Server:
         if not definition:
             return self._judge_custom(manifest, crds)
         read, problems = _read(manifest, builtin_validator(self.version, definition))
-        if read and definition in KINDS:
-            problems += KINDS[definition](read)
-        return _verdict(manifest, read, problems, crds)
+        if read:
+            for rule in kind_rules(self.version, definition):
+                problems += rule(read)
+        return _verdict(manifest, read, problems, crds, self._gates)
 
     def _judge_custom(self, manifest: Manifest, crds: Crds) -> Verdict:
         if refusal := self._not_served(manifest, crds):
             return Verdict(_findings(manifest, [refusal]), read=None, workload=None)
         read, problems = _read(manifest, self._custom_validator(manifest))
-        return _verdict(manifest, read, problems, crds, self._against_crd(manifest, crds))
+        return _verdict(manifest, read, problems, crds, self._gates, self._against_crd(manifest, crds))
 
     def _custom_validator(self, manifest: Manifest) -> Validator:
         pod_kind = None if borrows_template(manifest) else POD_KINDS.get((manifest.group, manifest.kind))
@@ -112,7 +116,7 @@ class Server:
             return None
         served = sorted((name.rpartition("/")[0] for name in self._kinds if name.endswith(f"/{kind}")), key=_stability)
         hint = f"use {served[0]}" if served else None
-        if removed := REMOVED_IN.get(f"{api_version}/{kind}") or REMOVED_IN.get(api_version):
+        if removed := removed_in(api_version, kind, self.version):
             message = f"{kind} was removed from {api_version} in Kubernetes {removed}"
             return Problem("removed-version", ("apiVersion",), message, hint or "it has no successor")
         message = f"Kubernetes {self.version} has no {kind} in {api_version}"
@@ -134,14 +138,20 @@ def _compiled(crd: Crd, version: str) -> CustomSchema:
 
 
 def _verdict(
-    manifest: Manifest, read: Manifest | None, problems: list[Problem], crds: Crds, by_crd: Sequence[Problem] = ()
+    manifest: Manifest,
+    read: Manifest | None,
+    problems: list[Problem],
+    crds: Crds,
+    gates: Gates,
+    by_crd: Sequence[Problem] = (),
 ) -> Verdict:
-    """Adds the rules that hold for every kind: those of metadata, and of any pod."""
+    """Adds the rules that hold for every kind: those of metadata, of size, and of any pod."""
     workload = workload_of(read) if read else None
     every = [
         *problems,
-        *(metadata.object_metadata(read, is_namespaced(read, crds)) if read else ()),
-        *(pods.pod(workload) if workload else ()),
+        *(metadata.object_metadata(read, is_namespaced(read, crds), gates) if read else ()),
+        *too_large(manifest),
+        *(pods.pod(workload, gates) if workload else ()),
         *by_crd,
     ]
     return Verdict(_findings(manifest, every) if every else [], read, workload)

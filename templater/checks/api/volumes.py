@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable
 
 from templater.checks.api import metadata
 from templater.checks.api.containers import downward
+from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     AMOUNT,
     OPTIONAL,
     REQUIRED,
     Fields,
+    GatedFields,
     KindRules,
     between,
     conflict,
@@ -72,29 +74,72 @@ FIELDS: Fields = {
         "volumeBindingMode": one_of("Immediate WaitForFirstConsumer"),
     },
     "storage.v1.CSIDriver": {"spec": OPTIONAL},
+    # A server drops these while their gate is off.
+    "core.v1.ClusterTrustBundleProjection": {"path": OPTIONAL},
+    "core.v1.PodCertificateProjection": {"signerName": OPTIONAL, "keyType": OPTIONAL},
+}
+_CERTIFICATE_FILES = ("credentialBundlePath", "keyPath", "certificateChainPath")
+GATED_FIELDS: GatedFields = {
+    Gate.IMAGE_VOLUME: {
+        "core.v1.ImageVolumeSource": {
+            "reference": REQUIRED,
+            "pullPolicy": one_of("Always IfNotPresent Never", or_empty=True),
+        }
+    },
+    Gate.TRUST_BUNDLES: {"core.v1.ClusterTrustBundleProjection": {"path": form("volume-file")}},
+    Gate.POD_CERTIFICATES: {
+        "core.v1.PodCertificateProjection": {
+            "signerName": REQUIRED,
+            "keyType": one_of("RSA3072 RSA4096 ECDSAP256 ECDSAP384 ECDSAP521 ED25519"),
+            "maxExpirationSeconds": between(3600, 91 * 24 * 3600),
+            **dict.fromkeys(_CERTIFICATE_FILES, form("volume-file")),
+        }
+    },
+}
+_SOURCE_GATES = {
+    "image": Gate.IMAGE_VOLUME,
+    "clusterTrustBundle": Gate.TRUST_BUNDLES,
+    "podCertificate": Gate.POD_CERTIFICATES,
 }
 
 _FILE_FIELDS = "metadata.name metadata.namespace metadata.uid metadata.labels metadata.annotations".split()
 
 
-def volumes(items: list[Data], path: Path) -> Problems:
+def volumes(items: list[Data], path: Path, gates: Gates) -> Problems:
     yield from unique_field(items, "name", path)
     for index, volume in enumerate(items):
         here = (*path, index)
-        yield from _one_source(volume, here)
+        yield from _one_source(volume, here, gates)
         for position, file in enumerate(volume.get("downwardAPI", {}).get("items", ())):
             yield from exactly_one(file, ("fieldRef", "resourceFieldRef"), (*here, "downwardAPI", "items", position))
             yield from downward(file, _FILE_FIELDS, (*here, "downwardAPI", "items", position))
         for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
-            yield from _one_source(source, (*here, "projected", "sources", position))
+            yield from _projection(source, (*here, "projected", "sources", position), gates)
         if "ephemeral" in volume:
             template = ("ephemeral", "volumeClaimTemplate", "spec")
             yield from claim(volume["ephemeral"]["volumeClaimTemplate"]["spec"], (*here, *template))
 
 
-def _one_source(data: Data, path: Path) -> Iterable[Problem]:
+def _projection(source: Data, path: Path, gates: Gates) -> Problems:
+    yield from _one_source(source, path, gates)
+    if "clusterTrustBundle" in source and Gate.TRUST_BUNDLES in gates:
+        bundle, here = source["clusterTrustBundle"], (*path, "clusterTrustBundle")
+        yield from exactly_one(bundle, ("name", "signerName"), here)
+        if "name" in bundle and "labelSelector" in bundle:
+            yield conflict((*here, "labelSelector"), "cannot be set beside name")
+    if (
+        "podCertificate" in source
+        and Gate.POD_CERTIFICATES in gates
+        and not any(map(source["podCertificate"].get, _CERTIFICATE_FILES))
+    ):
+        yield Problem("required", (*path, "podCertificate"), f"needs one of {', '.join(_CERTIFICATE_FILES)}", "add one")
+
+
+def _one_source(data: Data, path: Path, gates: Gates) -> Iterable[Problem]:
     """A server drops the sources whose feature gate is off, so those may stand beside another."""
-    sources = [field for field in data if field not in ("name", "image", "clusterTrustBundle", "podCertificate")]
+    sources = [
+        field for field in data if field != "name" and (field not in _SOURCE_GATES or _SOURCE_GATES[field] in gates)
+    ]
     return exactly_one(data, sources, path) if sources else ()
 
 

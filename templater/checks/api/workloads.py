@@ -1,6 +1,7 @@
 """Deployments, StatefulSets, DaemonSets, Jobs and CronJobs, around their pod templates."""
 
 from templater.checks.api import metadata, volumes
+from templater.checks.api.gates import Gate
 from templater.checks.api.rules import (
     LABELS,
     NOT_NEGATIVE,
@@ -8,6 +9,8 @@ from templater.checks.api.rules import (
     REQUIRED,
     SHARE,
     Fields,
+    GatedFields,
+    GatedKinds,
     KindRules,
     conflict,
     form,
@@ -70,6 +73,9 @@ FIELDS: Fields = {
             ("startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"), NOT_NEGATIVE
         ),
     },
+}
+GATED_FIELDS: GatedFields = {
+    Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.RollingUpdateStatefulSetStrategy": {"maxUnavailable": SHARE}}
 }
 
 _POD = ("spec", "template", "spec")
@@ -150,6 +156,11 @@ def _stateful_set(manifest: Manifest) -> Problems:
         yield from volumes.claim(claim["spec"], (*path, "spec"))
 
 
+def _stateful_set_can_roll(manifest: Manifest) -> Problems:
+    if _is_zero(manifest.data["spec"].get("updateStrategy", {}).get("rollingUpdate", {}).get("maxUnavailable", 1)):
+        yield invalid(("spec", "updateStrategy", "rollingUpdate", "maxUnavailable"), "cannot be 0", "unset, it is 1")
+
+
 def _job_spec(spec: Data, path: Path) -> Problems:
     restart = spec["template"]["spec"].get("restartPolicy")
     here = (*path, "template", "spec", "restartPolicy")
@@ -215,3 +226,4 @@ KINDS: KindRules = {
     "batch.v1.CronJob": _cron_job,
     "core.v1.ReplicationController": _replication_controller,
 }
+GATED_KINDS: GatedKinds = {Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.StatefulSet": _stateful_set_can_roll}}

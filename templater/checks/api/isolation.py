@@ -1,0 +1,42 @@
+"""What a pod's operating system and its user namespace rule out."""
+
+from collections.abc import Sequence
+
+from templater.checks.api.rules import conflict
+from templater.checks.problem import Problems
+from templater.kube.manifest import Data
+from templater.origins import Path
+
+Placed = Sequence[tuple[Data, Path]]
+"""Parts of a pod, each with its path."""
+
+_LINUX_ONLY = """allowPrivilegeEscalation appArmorProfile capabilities fsGroup fsGroupChangePolicy privileged procMount
+    readOnlyRootFilesystem runAsGroup runAsUser seLinuxChangePolicy seLinuxOptions seccompProfile supplementalGroups
+    supplementalGroupsPolicy sysctls""".split()
+_FOREIGN = {"windows": _LINUX_ONLY, "linux": ["windowsOptions"]}
+
+
+def operating_system(pod: Data, containers: Placed, path: Path) -> Problems:
+    """The settings of another system, in a pod that names its own."""
+    name = pod["os"]["name"]
+    message = f"cannot be set when os.name is {name}"
+    for owner, here in ((pod, path), *containers):
+        for field, value in owner.get("securityContext", {}).items():
+            if field in _FOREIGN.get(name, ()) and (value or field != "sysctls"):
+                yield conflict((*here, "securityContext", field), message)
+    if name == "windows":
+        yield from (conflict((*path, field), message) for field in ("hostPID", "hostIPC") if pod.get(field))
+        yield from (
+            conflict((*path, field), message) for field in ("hostUsers", "shareProcessNamespace") if field in pod
+        )
+
+
+def user_namespace(pod: Data, containers: Placed, path: Path) -> Problems:
+    """What a pod with `hostUsers: false` cannot share with its node."""
+    message = "cannot be set when hostUsers is false"
+    for field in ("hostNetwork", "hostPID", "hostIPC"):
+        if pod.get(field):
+            yield conflict((*path, field), message)
+    for container, here in containers:
+        if container.get("volumeDevices"):
+            yield conflict((*here, "volumeDevices"), message)
