@@ -106,5 +106,13 @@ def library_files() -> ChartFiles:
 @cache
 def library_macros(library: str) -> dict[str, str]:
     """The file of each macro. There is one to a macro, so that a chart compiles only those that it calls."""
-    paths = library_files().listing(library)
-    return {posixpath.basename(path).removesuffix(".j2"): path for path in paths if not is_macro_file(path)}
+    return dict(_macro_files(library))
+
+
+def _macro_files(folder: str) -> Iterator[tuple[str, str]]:
+    """Goes by names alone: every chart that calls a macro waits for this, and a library holds nothing else."""
+    for name in sorted(os.listdir(os.path.join(library_files().folder, folder))):
+        if "." not in name:
+            yield from _macro_files(f"{folder}/{name}")
+        elif name.endswith(".j2") and not name.startswith(("_", ".")):
+            yield name[: -len(".j2")], f"{folder}/{name}"

@@ -72,9 +72,9 @@ def _imported_files(caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFile
         candidates = [name] if name else caller.importable()
         yield from ((caller, candidate) for candidate in candidates)
     for call in uses.macros:
-        for macro, path in library_macros(call.library).items():
-            if call.macro in (macro, None):
-                yield library_files(), path
+        paths = library_macros(call.library)
+        called = [call.macro] if call.macro else paths
+        yield from ((library_files(), paths[macro]) for macro in called if macro in paths)
 
 
 def _text_files(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, str]]:

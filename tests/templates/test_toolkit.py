@@ -161,6 +161,14 @@ def test_each_namespace_gets_a_role_for_what_is_awaited_there(project):
     ] == [("a", [services]), ("default", [[*services, "jobs", "pods"], ["queues"]])]
 
 
+def test_a_service_without_an_endpoint_is_readable_in_the_releases_namespace(project):
+    values = {"dependencies": {"static": {"api": {"services": [{"service": "placement"}]}}}}
+
+    role = result(project, "pod_rbac_serviceaccount('api', 'nova') | last", values)
+
+    assert (role["kind"], role["metadata"]["namespace"]) == ("Role", "default")
+
+
 def anti_affinities(project, template, **entries):
     defaults = {"type": {"default": PREFERRED}, "topologyKey": {"default": HOST}}
     project.write({"prod.yaml": {"pod": {"affinity": {"anti": entries}}}})
