@@ -116,6 +116,14 @@ def test_a_blank_or_broken_field_is_blamed_on_the_values_file(project, call, val
     assert words in str(caught.value)
 
 
+def test_a_config_file_spells_booleans_and_numbers_as_helm_does(project):
+    values = "conf: {a: {b: True, c: 1.0, d: 1048576000, e: '1.10', f: [no, 0.50]}}"
+
+    text = project.spec("a: {{ toolkit.to_oslo_conf(values.conf) }}", values)["a"]
+
+    assert text == "[a]\nb = true\nc = 1\nd = 1048576000\ne = 1.10\nf = false,0.5\n"
+
+
 WAITING = """
 images: {tags: {dep_check: "check:1"}, pull_policy: Always, local_registry: {active: true, exclude: [dep_check]}}
 manifests: {job_rabbit_init: true, job_ks_user: false}
