@@ -14,6 +14,7 @@ BENCHMARKS = {
     "check": streams.check,
     "mutate": streams.mutate,
     "plan": planning.against_scheduler,
+    "drain": planning.drain,
     "charts": shapes.charts,
     "values": shapes.values,
     "fleets": shapes.fleets,

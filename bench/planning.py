@@ -1,4 +1,4 @@
-"""`plan` beside the real kube-scheduler, on one generated cluster."""
+"""`plan` beside the real kube-scheduler, on one generated cluster, and `plan --drain` beside `plan`."""
 
 import json
 import random
@@ -6,7 +6,7 @@ import sys
 import time
 from functools import partial
 
-from bench.timing import Figures, run, seconds, write
+from bench.timing import Figures, in_turns, run, seconds, write
 from tests.peers.control_plane import TIMEOUT, ControlPlane, Json
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
@@ -82,3 +82,18 @@ def against_scheduler() -> Figures:
     yield "50,000 pods on 5,000 nodes, s", seconds(PLAN, 1)
     generate(200, 20_000)
     yield "20,000 pods on 200 nodes, most of them pending, s", seconds(partial(run, PLAN, 1), 1)
+
+
+def budget(name: str) -> Json:
+    spec = {"maxUnavailable": 1, "selector": {"matchLabels": {"app": name}}}
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}
+
+
+def drain() -> Figures:
+    """Every workload has a budget, and the command fails unless every node is emptied."""
+    _, manifests = generate(1000, 10_000)
+    write("manifests.yaml", *manifests, *(budget(manifest["metadata"]["name"]) for manifest in manifests))
+    planned, drained = in_turns(PLAN, f"{PLAN} --drain", 5)
+    yield "plan of 10,000 pods on 1,000 nodes, s", planned
+    yield "the same with --drain, s", drained
+    yield "times as long", drained / planned

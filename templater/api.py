@@ -81,7 +81,8 @@ def check(
         nodes=None if nodes is None else os.fspath(nodes),
         check_values=False,
     )
-    return run_alone(Release(GivenManifests(manifests)), settings).findings
+    findings = run_alone(Release(GivenManifests(manifests)), settings).findings
+    return [finding for finding in findings if finding.severity != "note"]
 
 
 def _layer(given: StrPath | Mapping[str, Any], number: int) -> Layer:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from templater.origins import Origin, located_message
 
-Severity = Literal["error", "warning"]
+Severity = Literal["error", "warning", "note"]
 
 
 class Rule(NamedTuple):
@@ -65,6 +65,10 @@ RULES: dict[str, Rule] = {
     "placement/legacy-annotation": _WARNING,
     "placement/pending": _ERROR,
     "placement/rollout-stuck": _ERROR,
+    "placement/rollout-stuck-when-scaled": _WARNING,
+    "placement/single-writer": _WARNING,
+    "placement/unknown-topology": _WARNING,
+    "placement/not-modelled": Rule("note"),
     "policy/skipped": _WARNING,
     "policy/no-autogen": _WARNING,
     "policy/unknown-kind": _WARNING,
@@ -165,5 +169,5 @@ def joined_ignores(parts: Iterable[Ignores]) -> Ignores:
 
 
 def failed(findings: Iterable[Finding], strict: bool = False) -> bool:
-    """Whether there is an error, or with `strict` any finding at all."""
-    return any(strict or finding.severity == "error" for finding in findings)
+    """Whether there is an error, or with `strict` a warning."""
+    return any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in findings)

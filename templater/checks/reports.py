@@ -9,12 +9,13 @@ from templater.origins import Origin
 from templater.wording import counted, listed, visible
 
 _JSON_FIELDS = ("severity", "rule", "message", "object", "field", "file", "line")
-_COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "place": "\x1b[1m", "aside": "\x1b[2m"}
+_COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "note": "\x1b[1m", "place": "\x1b[1m", "aside": "\x1b[2m"}
 
 
 def summary(findings: Sequence[Finding]) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
-    return f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+    warnings = sum(finding.severity == "warning" for finding in findings)
+    return f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
 
 
 def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
@@ -44,11 +45,13 @@ def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
 
 
 def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
+    """Notes stand apart, so that no findings still means that nothing is wrong."""
+    notes = [finding.message for finding in findings if finding.severity == "note"]
     entries = []
-    for finding in findings:
+    for finding in (finding for finding in findings if finding.severity != "note"):
         entry = {name: getattr(finding, name) for name in _JSON_FIELDS}
         entries.append(entry | {"message": "; ".join(filter(None, (finding.message, finding.hint)))})
-    return {"findings": entries}
+    return {"findings": entries} | ({"notes": notes} if notes else {})
 
 
 def as_github(findings: Sequence[Finding]) -> str:
@@ -62,7 +65,8 @@ def annotations(findings: Sequence[Finding], errors: Sequence[TemplaterError] = 
     for finding in (*findings, *(finding for error in errors for finding in error.findings)):
         subject = " ".join(filter(None, (finding.object, finding.field)))
         message = f"{subject}: {finding.message}" if subject else finding.message
-        lines.append(_annotation(finding.severity, finding.file, finding.line, finding.rule, message, finding.hint))
+        level = "notice" if finding.severity == "note" else finding.severity
+        lines.append(_annotation(level, finding.file, finding.line, finding.rule, message, finding.hint))
     return "".join(lines)
 
 

@@ -7,7 +7,7 @@ from templater import limits
 from templater.checks.api.server import Server
 from templater.errors import TemplaterError
 from templater.files import shown
-from templater.findings import Finding
+from templater.findings import Finding, found
 from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.workloads import POD_KINDS
 from templater.origins import Origin
@@ -18,9 +18,16 @@ from templater.plan.result import Plan
 from templater.yamlio.reader import read_file
 from templater.yamlio.shape import ConfigField
 
-_KINDS = ("Node", "Pod", "Namespace")
+STORAGE_AND_BUDGETS = (
+    ("", "PersistentVolume"),
+    ("", "PersistentVolumeClaim"),
+    ("storage.k8s.io", "StorageClass"),
+    ("policy", "PodDisruptionBudget"),
+)
+_KINDS = (("", "Node"), ("", "Pod"), ("", "Namespace"), *STORAGE_AND_BUDGETS)
 _HINT = (
-    "give the output of `kubectl get nodes,pods -A -o yaml`, or a sketch: `pools: [{count: 3, cpu: 4, memory: 16Gi}]`"
+    "give the output of `kubectl get nodes,ns,pods,pv,pvc,sc,pdb -A -o yaml`, "
+    "or a sketch: `pools: [{count: 3, cpu: 4, memory: 16Gi}]`"
 )
 
 
@@ -32,7 +39,7 @@ def read_cluster(path: str, server: Server) -> Cluster:
         if isinstance(root, dict) and "kind" not in root:
             nodes += sketched_nodes(ConfigField(root, at))
             continue
-        listed = [server.read(item) for item in manifests_of([(root, at)]) if item.kind in _KINDS and not item.group]
+        listed = [server.read(item) for item in manifests_of([(root, at)]) if (item.group, item.kind) in _KINDS]
         nodes += [node_of(item) for item in listed if item.kind == "Node"]
         objects += [item for item in listed if item.kind != "Node"]
     _refuse_unusable(nodes, Origin(shown(path)))
@@ -51,13 +58,17 @@ def _refuse_unusable(nodes: list[ClusterNode], at: Origin) -> None:
 
 
 def plan_findings(plan: Plan) -> Iterator[Finding]:
-    """An error for each workload with pending pods or a stuck rollout."""
+    """An error for each workload with pending pods or a stuck rollout, then the warnings and notes."""
     for outcome in plan.outcomes:
         manifest = outcome.manifest
         rule = "placement/pending" if outcome.pending else "placement/rollout-stuck"
         if outcome.reason:
             message = f"{trouble(outcome)}: {outcome.reason.why}"
             yield manifest.finding(rule, count_path(manifest), message, outcome.reason.fix)
+    for concern in plan.concerns:
+        yield concern.manifest.finding(concern.rule, concern.path, concern.reason.why, concern.reason.fix)
+    for note in plan.notes:
+        yield found("placement/not-modelled", note, at=None, hint=None)
 
 
 def count_path(manifest: Manifest) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from templater.checks.api.server import Server, Verdict
 from templater.checks.apply import duplicate_keys
+from templater.checks.placement.hazards import single_writer_rollouts, slipped_topologies
 from templater.checks.placement.selection import (
     PlacedBudget,
     PodIndex,
@@ -110,13 +111,15 @@ def summarise(
             *(finding for placement in placements for finding in placement.findings),
             *(finding for workload in workloads for finding in mistakes_within(workload, autoscaled)),
             *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
+            *slipped_topologies(verdicts),
             *idle_ignores(manifests if ignores else ()),
         ],
         definitions=[_definition(manifest, crds) for manifest in manifests if manifest.name],
         pods=pods,
         unmatched=unmatched_among(selections, index),
         budgets=[placed_budget(manifest, budget) for manifest, budget in budgets],
-        deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock],
+        deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock]
+        + single_writer_rollouts(verdicts, scales),
         autoscaled={key: scale.least for key, scale in scales.items()},
         namespaces=namespaces,
         used_namespaces=_used_namespaces(manifests, crds),

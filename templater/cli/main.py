@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from templater import __version__
-from templater.cli import chart_tests, charts, diff, fleets, streams
+from templater.cli import chart_tests, charts, diff, fleets, plan, streams
 from templater.cli.console import COULD_NOT, output_failure, say, say_error, stand_in_for_closed_streams
 from templater.errors import TemplaterError
 
@@ -80,7 +80,7 @@ class _Group(click.Group):
         chart_tests.test,
         streams.check,
         streams.mutate,
-        streams.plan,
+        plan.plan,
         fleets.build,
         diff.diff,
         fleets.init,

@@ -57,16 +57,19 @@ def remote_chart(function: F) -> F:
     )(function)
 
 
+fleet_file = click.option(
+    "--fleet",
+    "fleet_file",
+    default="fleet.yaml",
+    type=PATH,
+    metavar="FILE",
+    help="The fleet file; fleet.yaml by default.",
+)
+
+
 def selection(function: F) -> F:
     return _together(
-        click.option(
-            "--fleet",
-            "fleet_file",
-            default="fleet.yaml",
-            type=PATH,
-            metavar="FILE",
-            help="The fleet file; fleet.yaml by default.",
-        ),
+        fleet_file,
         click.option(
             "-e",
             "--environment",
@@ -96,7 +99,7 @@ def policy(required: bool) -> Callable[[F], F]:
 
 
 def nodes(required: bool) -> Callable[[F], F]:
-    text = "The cluster: `kubectl get nodes,pods -A -o yaml`, or a sketch of its pools."
+    text = "The cluster: `kubectl get nodes,ns,pods,pv,pvc,sc,pdb -A -o yaml`, or a sketch of its pools."
     return click.option("--nodes", required=required, type=PATH, metavar="FILE", help=text)
 
 

@@ -1,4 +1,4 @@
-"""The commands that take any manifests: check, mutate and plan."""
+"""The commands that take any manifests: check and mutate."""
 
 import os
 import sys
@@ -96,33 +96,3 @@ def mutate(
     """
     settings = options.settings(kube_version, crds, policies, check=not no_check)
     emit_outcome(_run_inputs(inputs, settings), form, strict)
-
-
-@click.command(short_help="Show where pods will land, and whether rollouts can finish.")
-@options.inputs
-@options.nodes(required=True)
-@click.option(
-    "--lose", metavar="LABEL[=VALUE]", help="Also show what survives the loss of each domain of a label, or of one."
-)
-@options.output_format("text", "json", "html")
-def plan(inputs: Words, nodes: str, lose: str | None, form: str) -> None:
-    """Place the pods as the scheduler would, and play each Deployment's rolling update, with no cluster.
-
-    \b
-    Examples:
-      templater render -e prod | templater plan - --nodes clusters/prod.yaml
-      templater plan rendered/prod --nodes nodes.yaml --lose topology.kubernetes.io/zone --format html > plan.html
-    """
-    from templater.kube.manifest import read_manifests
-    from templater.pipeline.planning import plan_objects
-    from templater.plan import report
-    from templater.yamlio.writer import dump_json
-
-    result = plan_objects(read_manifests(options.inputs_or_stdin(inputs)), nodes, options.settings().server, lose)
-    if form == "html":
-        from templater.plan.page import as_html
-
-        emit(as_html(result))
-    else:
-        emit(dump_json(report.as_json(result)) if form == "json" else report.as_text(result))
-    sys.exit(NO if result.in_trouble else 0)

@@ -24,6 +24,8 @@ _ABOUT_A_CLUSTER = (
     MISSING_NAMESPACE,
     "placement/pending",
     "placement/rollout-stuck",
+    "placement/rollout-stuck-when-scaled",
+    "placement/not-modelled",
 )
 
 

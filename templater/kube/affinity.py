@@ -50,6 +50,26 @@ def pod_terms(pod: Data) -> list[RawTerm]:
     return found
 
 
+def required_topologies(pod: Data) -> list[tuple[str, Path]]:
+    """The topology key of each required term and spread, with its path from the pod spec."""
+    spreads = enumerate(pod.get("topologySpreadConstraints", ()))
+    return [
+        *((raw.term["topologyKey"], (*raw.path, "topologyKey")) for raw in pod_terms(pod) if raw.weight is None),
+        *(
+            (spread["topologyKey"], ("topologySpreadConstraints", index, "topologyKey"))
+            for index, spread in spreads
+            if spread["whenUnsatisfiable"] == HARD_SPREAD
+        ),
+    ]
+
+
+def meant_topology(word: str) -> str | None:
+    """The well-known label that an everyday word for it stands for."""
+    return {"host": HOSTNAME, "hostname": HOSTNAME, "node": HOSTNAME, "zone": ZONE, "region": REGION}.get(
+        word.lower().removesuffix("s")
+    )
+
+
 def node_terms(pod: Data) -> Iterator[RawTerm]:
     """The pod's node affinity terms, the required ones first."""
     section = "nodeAffinity"

@@ -44,5 +44,9 @@ def check_environment(summaries: Sequence["CheckSummary"], settings: Settings) -
         from templater.pipeline.planning import judge_plan
 
         of_plan, finishing = judge_plan(summaries, settings.nodes, settings.server)
-    findings = [*check_across(summaries, finishing), *of_plan]
+    of_objects = check_across(summaries, finishing)
+    if settings.nodes:
+        # Without nodes that rule goes by the look of a label, and the plan knows which there are.
+        of_objects = [finding for finding in of_objects if finding.rule != "placement/unknown-topology"]
+    findings = [*of_objects, *of_plan]
     return once_per_group(without_ignored(findings, joined_ignores(summary.ignores for summary in summaries)))

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from templater.kube.manifest import Manifest
-from templater.kube.workloads import Workload
-from templater.plan.controllers import Controller
-from templater.plan.nodes import ClusterNode
+from templater.kube.manifest import Data, Manifest
+from templater.kube.workloads import POD_KINDS, Workload
+from templater.plan.controllers import Controller, Manager
 from templater.wording import listed
 
 _AUTOSCALED_NODES = (
@@ -17,11 +16,6 @@ _AUTOSCALED_NODES = (
 )
 
 
-def _claims_volumes(workload: Workload) -> bool:
-    claims = any("persistentVolumeClaim" in item or "ephemeral" in item for item in workload.pod.get("volumes", ()))
-    return claims or bool(workload.owner_spec.get("volumeClaimTemplates"))
-
-
 def _has_runtime_class(workload: Workload) -> bool:
     return bool(workload.pod.get("runtimeClassName"))
 
@@ -31,30 +25,53 @@ def _has_other_scheduler(workload: Workload) -> bool:
 
 
 _OF_WORKLOADS: dict[str, Callable[[Workload], object]] = {
-    "volumes are not modelled, and a volume can tie a pod to a zone or node": _claims_volumes,
     "resource claims are not modelled": lambda workload: workload.pod.get("resourceClaims"),
     "a RuntimeClass's overhead and node selector are not modelled": _has_runtime_class,
     "other schedulers are planned as if they were the default one": _has_other_scheduler,
 }
 _OF_KINDS = {
-    "CronJob": "CronJobs are not planned",
     "LimitRange": "the requests that a LimitRange adds are not modelled",
     "ResourceQuota": "quotas are not modelled",
     "ScaledObject": "KEDA's scaling is not modelled",
 }
 
 
+# The fields by which custom resources usually describe pods, and the kinds that need none to get some.
+_POD_FIELDS = {"replicas", "instances", "image", "containers", "podTemplate", "affinity", "tolerations", "nodeSets"}
+_OPERATED_KINDS = ("Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler", "RabbitmqCluster", "Kafka")
+_POD_FIELD_DEPTH = 3
+
+
+def runs_pods(manifest: Manifest) -> bool:
+    """Whether it looks like a custom resource for which an operator runs pods."""
+    group = manifest.group
+    if "." not in group or group.endswith(".k8s.io") or (group, manifest.kind) in POD_KINDS:
+        return False
+    spec = manifest.data.get("spec")
+    return manifest.kind in _OPERATED_KINDS or (isinstance(spec, dict) and _describes_pods(spec, _POD_FIELD_DEPTH))
+
+
+def _describes_pods(spec: Data, depth: int) -> bool:
+    resources = spec.get("resources")
+    if spec.keys() & _POD_FIELDS or (isinstance(resources, dict) and resources.keys() & {"requests", "limits"}):
+        return True
+    return depth > 1 and any(_describes_pods(value, depth - 1) for value in spec.values() if isinstance(value, dict))
+
+
 def caveats(
-    manifests: Sequence[Manifest], controllers: Sequence[Controller], nodes: Sequence[ClusterNode], trouble: bool
+    manifests: Sequence[Manifest], controllers: Sequence[Controller], manager: Manager, trouble: bool
 ) -> Iterator[str]:
     """One note for each, with the objects that it concerns. Some matter only if the plan is in `trouble`."""
     workloads = [controller.workload for controller in controllers]
     affected = {note: [item.manifest.ref for item in workloads if test(item)] for note, test in _OF_WORKLOADS.items()}
     affected |= {note: [item.ref for item in manifests if item.kind == kind] for kind, note in _OF_KINDS.items()}
+    affected["the pods that an operator makes are not counted"] = [item.ref for item in manifests if runs_pods(item)]
+    affected |= {doubt: list(claims) for doubt, claims in manager.volumes.doubts.items()}
     if trouble:
         affected["preemption is not modelled, and pods with a priority may evict others"] = [
             item.manifest.ref for item in workloads if item.pod.get("priorityClassName") or item.pod.get("priority")
         ]
     yield from (f"{note}: {listed(names)}" for note, names in affected.items() if names)
-    if trouble and any(key.startswith(_AUTOSCALED_NODES) for node in nodes for key in node.labels):
-        yield "node autoscaling is not modelled, and these nodes look as if an autoscaler may add more"
+    nodes = manager.state.nodes
+    if trouble and not nodes.growing and any(key.startswith(_AUTOSCALED_NODES) for key in nodes.label_names):
+        yield "these nodes look as if an autoscaler may add more; to plan with those, sketch a pool that has a `max`"

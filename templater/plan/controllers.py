@@ -1,33 +1,54 @@
 """The pods that each kind of workload asks for, and the order in which it asks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 from templater.kube.selectors import VARIES
 from templater.kube.workloads import POD_INDEX, POD_NAME, Scale, Workload
 from templater.plan.filters import Rules, new_pod
 from templater.plan.nodes import members
-from templater.plan.reasons import Reason, explain
-from templater.plan.rollout import Placed
+from templater.plan.reasons import Reason, explain, explain_on
 from templater.plan.scheduler import Scheduler
-from templater.plan.state import State
+from templater.plan.state import Placed, State
+from templater.plan.volumes import Claim, Volumes
+
+
+class Manager:
+    """What the controllers of one cluster share."""
+
+    def __init__(self, state: State, volumes: Volumes) -> None:
+        self.state = state
+        self.volumes = volumes
+        self.residents: defaultdict[int, dict[tuple[Controller, int], None]] = defaultdict(dict)
+        """For each node, the controller and ordinal of its pods."""
+
+    def controller(self, workload: Workload, scale: Scale) -> "Controller":
+        kinds = {"StatefulSet": StatefulSet, "DaemonSet": DaemonSet, "Pod": BarePod}
+        return kinds.get(workload.manifest.kind, Controller)(self, workload, scale)
 
 
 class Controller:
-    """Keeps a number of identical pods, as a Deployment or a Job does."""
+    """Keeps a number of identical pods, as a Deployment or a Job does. The state's `what_if` undoes its changes."""
 
     replaces_lost_pods = True
+    is_evicted = True
+    """Whether a drain evicts its pods."""
 
-    def __init__(self, state: State, workload: Workload, scale: Scale) -> None:
-        self.state = state
+    def __init__(self, manager: Manager, workload: Workload, scale: Scale) -> None:
+        self.manager = manager
+        self.state = manager.state
         self.workload = workload
         self.scale = scale
         self.wanted = max(0, scale.least)
         self.placed: dict[int, Placed] = {}
         """By ordinal."""
-        self.old: list[Placed] = []
-        """The pods of its old revision."""
+        self.old: dict[str, Placed] = {}
+        """The pods of its old revision, by name."""
+        # The ordinals without a pod are the gaps, and all from `_unused` on.
+        self._gaps: set[int] = set()
+        self._unused = 0
         self._schedulers: dict[tuple[object, ...], Scheduler] = {}
 
     @property
@@ -36,6 +57,9 @@ class Controller:
 
     def _own_labels(self, ordinal: int) -> dict[str, str]:
         return {}
+
+    def _claims(self, ordinal: int) -> list[Claim]:
+        return self.manager.volumes.claims_of(self.workload.manifest.namespace, self.workload.pod)
 
     def scheduler(self, ordinal: int = 0, revision: str = "planned") -> Scheduler:
         """What places the pod of this ordinal. Pods with the same labels share one."""
@@ -47,31 +71,71 @@ class Controller:
             shared = {
                 name: stamp if value == VARIES else value for name, value in workload.labels.items() if name not in own
             }
-            pod = new_pod(self.state, manifest.ref, manifest.namespace, shared | own, workload.pod)
+            claims = self._claims(ordinal)
+            pod = new_pod(self.state, manifest.ref, manifest.namespace, shared | own, workload.pod, claims)
             rules = Rules(self.state, pod, workload.pod, daemon=manifest.kind == "DaemonSet")
             self._schedulers[key] = Scheduler(rules, {"matchLabels": shared} if workload.kind.scales else None)
         return self._schedulers[key]
 
-    def _place(self, ordinal: int, home: int = 0) -> int | None:
-        return self.scheduler(ordinal).place(home=home)
+    def _place(self, ordinal: int, home: int = 0) -> bool:
+        scheduler = self.scheduler(ordinal)
+        if (node := scheduler.place_or_grow(home)) is not None:
+            self.adopt(ordinal, (scheduler.pod, node))
+        return node is not None
+
+    def adopt(self, ordinal: int, placed: Placed) -> None:
+        """Counts a running pod as its own."""
+        self._record(ordinal, placed)
+        self.state.on_undo(partial(self._forget, ordinal))
+
+    def stop(self, ordinal: int) -> None:
+        placed = self.placed[ordinal]
+        self.state.stop(*placed)
+        self._forget(ordinal)
+        self.state.on_undo(partial(self._record, ordinal, placed))
+
+    def _record(self, ordinal: int, placed: Placed) -> None:
+        self.placed[ordinal] = placed
+        self.manager.residents[placed[1]][self, ordinal] = None
+        if ordinal >= self._unused:
+            self._gaps.update(range(self._unused, ordinal))
+            self._unused = ordinal + 1
+        self._gaps.discard(ordinal)
+
+    def _forget(self, ordinal: int) -> None:
+        _, node = self.placed.pop(ordinal)
+        del self.manager.residents[node][self, ordinal]
+        self._gaps.add(ordinal)
+
+    def want(self, count: int) -> None:
+        """Asks for this many pods from now on. It must have no pod with a higher ordinal."""
+        self.state.on_undo(partial(self._resize, self.wanted))
+        self._resize(count)
+
+    def _resize(self, count: int) -> None:
+        self.wanted = count
+        if self._unused > count:
+            self._gaps.difference_update(range(count, self._unused))
+            self._unused = count
 
     def _waits_for_each(self) -> bool:
         """Whether a pod that fits nowhere means that no later one can start."""
         return True
 
+    def _vacant(self) -> Iterator[int]:
+        return chain(sorted(self._gaps), range(self._unused, self.wanted))
+
     def missing(self) -> int:
         """The lowest ordinal that has no pod. There must be one."""
-        return next(ordinal for ordinal in range(self.wanted) if ordinal not in self.placed)
+        return next(self._vacant())
 
     def fill(self, homes: Counter[int] | None = None) -> int:
         """Starts as many of its missing pods as fit, and returns how many. `homes` has the nodes of its old pods."""
         before = len(self.placed)
         home = sum(1 << node for node in homes or ())
-        for ordinal in range(self.wanted):
-            if ordinal in self.placed:
-                continue
-            if (node := self._place(ordinal, home)) is not None:
-                self.placed[ordinal] = self.scheduler(ordinal).pod, node
+        for ordinal in self._vacant():
+            if self._place(ordinal, home):
+                _, node = self.placed[ordinal]
                 if homes and homes[node]:
                     homes[node] -= 1
                     home ^= (not homes[node]) << node
@@ -84,21 +148,27 @@ class Controller:
 
     def reason(self) -> Reason:
         """Why its pending pods fit nowhere."""
-        return explain(self.next_scheduler().rules, self.state.nodes.all)
-
-    @contextmanager
-    def what_if(self) -> Iterator[None]:
-        """Whatever is placed or wanted inside is undone afterwards."""
-        wanted, placed = self.wanted, dict(self.placed)
-        with self.state.what_if():
-            yield
-        self.wanted, self.placed = wanted, placed
+        return explain(self.next_scheduler().rules)
 
 
-class _StatefulSet(Controller):
+class StatefulSet(Controller):
+    """Its pods have names, and claims of their own."""
+
+    def _index(self, ordinal: int) -> int:
+        return ordinal + int(self.workload.owner_spec.get("ordinals", {}).get("start", 0))
+
+    def pod_name(self, ordinal: int) -> str:
+        return f"{self.workload.manifest.name}-{self._index(ordinal)}"
+
     def _own_labels(self, ordinal: int) -> dict[str, str]:
-        index = ordinal + self.workload.owner_spec.get("ordinals", {}).get("start", 0)
-        return {POD_NAME: f"{self.workload.manifest.name}-{index}", POD_INDEX: str(index)}
+        return {POD_NAME: self.pod_name(ordinal), POD_INDEX: str(self._index(ordinal))}
+
+    def _claims(self, ordinal: int) -> list[Claim]:
+        workload = self.workload
+        templates = workload.owner_spec.get("volumeClaimTemplates", ())
+        return self.manager.volumes.claims_of(
+            workload.manifest.namespace, workload.pod, templates, self.pod_name(ordinal)
+        )
 
     def _waits_for_each(self) -> bool:
         return self.workload.owner_spec.get("podManagementPolicy") != "Parallel" or self.wanted > self.scale.least
@@ -106,35 +176,52 @@ class _StatefulSet(Controller):
     def reason(self) -> Reason:
         why, fix = super().reason()
         waiting = ", and those after it wait" if self._waits_for_each() and self.pending > 1 else ""
-        return Reason(f"{self._own_labels(self.missing())[POD_NAME]} fits nowhere{waiting}: {why}", fix)
+        return Reason(f"{self.pod_name(self.missing())} fits nowhere{waiting}: {why}", fix)
 
 
-class _DaemonSet(Controller):
+class DaemonSet(Controller):
+    """It has a pod for each node that it may use, those that a pool adds included."""
+
     replaces_lost_pods = False
+    is_evicted = False
 
-    def __init__(self, state: State, workload: Workload, scale: Scale) -> None:
-        super().__init__(state, workload, scale)
-        self._nodes = list(members(self.scheduler().rules.possible))
+    def __init__(self, manager: Manager, workload: Workload, scale: Scale) -> None:
+        super().__init__(manager, workload, scale)
+        self._possible = self.scheduler().rules.possible
+        self._nodes = list(members(self._possible & self.state.present))
         self.wanted = len(self._nodes)
+        self.state.on_new_node.append(self._join)
 
-    def _place(self, ordinal: int, home: int = 0) -> int | None:
-        return self.scheduler().place(only=1 << self._nodes[ordinal])
+    def _join(self, node: int) -> None:
+        if self._possible >> node & 1:
+            self._nodes.append(node)
+            self.state.on_undo(self._nodes.pop)
+            self.want(len(self._nodes))
+            self._place(self.wanted - 1)
+
+    def _place(self, ordinal: int, home: int = 0) -> bool:
+        scheduler = self.scheduler()
+        if (node := scheduler.place(only=1 << self._nodes[ordinal])) is not None:
+            self.adopt(ordinal, (scheduler.pod, node))
+        return node is not None
 
     def _waits_for_each(self) -> bool:
         return False
 
     def reason(self) -> Reason:
-        without = sum(1 << node for ordinal, node in enumerate(self._nodes) if ordinal not in self.placed)
-        return explain(self.scheduler().rules, without)
+        return explain_on(self.scheduler().rules, sum(1 << self._nodes[ordinal] for ordinal in self._vacant()))
 
 
-class _BarePod(Controller):
+class BarePod(Controller):
+    """Nothing makes it again once it is gone."""
+
     replaces_lost_pods = False
 
 
-def controller_of(state: State, workload: Workload, scale: Scale) -> Controller:
-    kinds = {"StatefulSet": _StatefulSet, "DaemonSet": _DaemonSet, "Pod": _BarePod}
-    return kinds.get(workload.manifest.kind, Controller)(state, workload, scale)
+class NodePod(BarePod):
+    """A running pod of a DaemonSet that is not planned, or of a kubelet."""
+
+    is_evicted = False
 
 
 class Waiting:

@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from templater.kube.affinity import HARD_SPREAD, PodSelector, node_requirements, pod_selector, pod_terms
+from templater.kube.claims import ONE_POD
 from templater.kube.manifest import Data
 from templater.kube.resources import host_ports, pod_requests
 from templater.kube.selectors import NODE_NAME, NOTHING, Labels, describe
 from templater.kube.taints import NO_EXECUTE, NO_SCHEDULE, PREFER_NO_SCHEDULE
 from templater.plan.nodes import CORDON, NodeSet, Taint
 from templater.plan.state import Pod, State, Tally
+from templater.plan.volumes import Claim
 
 _UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", NO_SCHEDULE)
+_CORDON = Taint(CORDON, "", NO_SCHEDULE)
+# Kubernetes' own taints: of the control plane, and of nodes that are unwell.
+_RESERVED_TAINTS = ("node-role.kubernetes.io/", "node.kubernetes.io/", "CriticalAddonsOnly")
 
 
 def _tolerate(effect: str, *conditions: str) -> list[Data]:
@@ -38,6 +43,8 @@ class Filter(NamedTuple):
     allowed: NodeSet
     rule: str
     fix: str
+    is_last_resort: bool = False
+    """Whether its fix is to be named only if no node is left without it."""
 
 
 class Spread(NamedTuple):
@@ -50,9 +57,9 @@ class Spread(NamedTuple):
     min_domains: int
 
 
-def new_pod(state: State, owner: str, namespace: str, labels: Labels, spec: Data) -> Pod:
+def new_pod(state: State, owner: str, namespace: str, labels: Labels, spec: Data, claims: Sequence[Claim]) -> Pod:
     """A pod as others see it: its labels, what it takes, and the terms that it holds against them."""
-    pod = Pod(owner, namespace, labels, pod_requests(spec), host_ports(spec))
+    pod = Pod(owner, namespace, labels, pod_requests(spec), host_ports(spec), claims)
     state.introduce(pod)
     for section, weight, term, _ in pod_terms(spec):
         state.impose(pod, pod_selector(term, namespace, labels), term["topologyKey"], _pull(section, weight))
@@ -74,7 +81,10 @@ class Rules:
         self.pod = pod
         self.spec = spec
         self.tolerations = _tolerations(spec, daemon=daemon)
-        self._daemon = daemon
+        self.is_daemon = daemon
+        self.claims = () if spec.get("nodeName") else pod.claims
+        """Those that the scheduler looks at."""
+        self._heeds_cordon = not spec.get("nodeName") and not _CORDON.tolerated_by(self.tolerations)
         nodes = state.nodes
         self._wanted = node_requirements(spec)
         self._selected = 0
@@ -115,13 +125,13 @@ class Rules:
     def _fixed_filters(self) -> Iterator[Filter]:
         nodes, name = self.state.nodes, self.spec.get("nodeName")
         if self.state.lost:
-            yield Filter(~self.state.lost, "are lost", "add nodes elsewhere")
+            yield Filter(~self.state.lost, "are lost", "add nodes elsewhere", is_last_resort=True)
         if self.spec.get("schedulingGates"):
             yield Filter(0, "are closed by its schedulingGates", "remove the gates")
         if name:
             named = nodes.matching(((NODE_NAME, "In", (name,)),))
             yield Filter(named, f"are not its nodeName {name}", "remove nodeName")
-        elif nodes.cordoned and not Taint(CORDON, "", NO_SCHEDULE).tolerated_by(self.tolerations):
+        elif nodes.cordoned and self._heeds_cordon:
             yield Filter(~nodes.cordoned, "are cordoned", "uncordon a node")
         if self._selected != nodes.all:
             wanted = " or ".join(map(describe, self._wanted))
@@ -131,8 +141,16 @@ class Rules:
                 "label nodes to match, or relax the rule",
             )
         for taint, where in self._repelling.items():
-            if not name or self._daemon or taint.effect == NO_EXECUTE:
-                yield Filter(~where, f"have the taint {taint}", f"tolerate {taint.key}")
+            if not name or self.is_daemon or taint.effect == NO_EXECUTE:
+                is_reserved = taint.key.startswith(_RESERVED_TAINTS)
+                fix = "uncordon a node" if taint.key == CORDON else f"tolerate {taint.key}"
+                yield Filter(~where, f"have the taint {taint}", fix, is_last_resort=is_reserved)
+
+    def fixed_now(self) -> list[Filter]:
+        """The fixed filters, and that of a drain which is under way."""
+        if not (self.state.draining and self._heeds_cordon):
+            return self.fixed
+        return [Filter(~self.state.draining, "are being drained", "add a node", is_last_resort=True), *self.fixed]
 
     def spreads(self, action: str, constraints: Sequence[Data] | None = None) -> list[Spread]:
         """The pod's constraints whose `whenUnsatisfiable` is `action`, or `constraints` in their place."""
@@ -145,15 +163,16 @@ class Rules:
     def _spread(self, constraint: Data, keyed: NodeSet) -> Spread:
         honours_affinity = constraint.get("nodeAffinityPolicy", "Honor") == "Honor"
         among = keyed & self._selected if honours_affinity else keyed
-        if constraint.get("nodeTaintsPolicy") == "Honor":
+        honours_taints = constraint.get("nodeTaintsPolicy") == "Honor"
+        if honours_taints:
             among &= self._tolerated_nodes()
         selector = self.selector(constraint)
         key = constraint["topologyKey"]
         # The scheduler counts no pods for an empty selector. A daemon pod is tied to its node, its only domain.
-        counts_none = not selector.labels or (self._daemon and honours_affinity)
+        counts_none = not selector.labels or (self.is_daemon and honours_affinity)
         counted = selector._replace(labels=NOTHING) if counts_none else selector
         return Spread(
-            tally=self.state.counting((counted,), key, among),
+            tally=self.state.counting((counted,), key, among, skips_cordon=honours_taints and self._heeds_cordon),
             max_skew=constraint["maxSkew"],
             counts_itself=self.state.selects(selector, self.pod),
             domains=self.state.nodes.count_domains(key, among),
@@ -167,18 +186,34 @@ class Rules:
             nodes &= ~where
         return nodes
 
+    def spread_allows(self, key: str, change: Data) -> NodeSet:
+        """The nodes that its required spread over `key` would allow now, with some fields changed."""
+        changed = [
+            item | change
+            for item in self.spec["topologySpreadConstraints"]
+            if (item["topologyKey"], item["whenUnsatisfiable"]) == (key, HARD_SPREAD)
+        ]
+        return self._within_skew(self.spreads(HARD_SPREAD, changed)[0])
+
+    def _within_skew(self, spread: Spread) -> NodeSet:
+        state = self.state
+        tally, max_skew, itself, domains, min_domains = spread
+        if gone := state.absent | state.draining if tally.skips_cordon else state.absent:
+            domains = state.nodes.count_domains(tally.key, tally.among & ~gone)
+        lowest = min(tally.levels) if len(tally.counts) >= max(domains, min_domains) else 0
+        allowed = state.nodes.having(tally.key)
+        for count, where in tally.levels.items():
+            if count + itself - lowest > max_skew:
+                allowed &= ~where
+        return allowed
+
     def among_pods(self) -> Iterator[tuple[NodeSet, str, PodSelector | None, Tally]]:
         """The nodes that each rule about other pods allows now. A pod with a nodeName never meets the scheduler."""
         if self.spec.get("nodeName"):
             return
         nodes = self.state.nodes
-        for tally, max_skew, itself, domains, min_domains in self._spreads:
-            lowest = min(tally.levels) if len(tally.counts) >= max(domains, min_domains) else 0
-            allowed = nodes.having(tally.key)
-            for count, where in tally.levels.items():
-                if count + itself - lowest > max_skew:
-                    allowed &= ~where
-            yield allowed, "spread", None, tally
+        for spread in self._spreads:
+            yield self._within_skew(spread), "spread", None, spread.tally
         first = self._may_be_first and not any(tally.counts for _, tally in self._near)
         for selector, tally in self._near:
             yield nodes.having(tally.key) if first else tally.occupied, "affinity", selector, tally
@@ -190,11 +225,15 @@ class Rules:
 
     def feasible(self) -> NodeSet:
         """The nodes that pass every filter but room and host ports."""
-        allowed = self.possible
+        state = self.state
+        allowed = self.possible & ~(state.absent | state.draining if self._heeds_cordon else state.absent)
+        for claim in self.claims:
+            allowed &= 0 if claim.users and claim.writer == ONE_POD else claim.reachable_from()
         for where, *_ in self.among_pods():
             allowed &= where
         return allowed
 
     def hope(self) -> int:
-        """Changes when pods start that could let this one in."""
-        return sum(tally.changes for _, tally in self._near) + sum(spread.tally.changes for spread in self._spreads)
+        """Changes when pods start, or nodes come, that could let this one in."""
+        near = sum(tally.changes for _, tally in self._near)
+        return near + sum(spread.tally.changes + self.state.present.bit_count() for spread in self._spreads)

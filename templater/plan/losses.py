@@ -1,60 +1,56 @@
 """What survives the loss of a zone, a node or any other domain."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
 
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.plan.controllers import Controller, Waiting
+from templater.plan.controllers import Controller, Manager, Waiting
 from templater.plan.nodes import NodeSet, members
 from templater.plan.reasons import Reason
 from templater.plan.result import Damage, Loss
-from templater.plan.state import State
 from templater.wording import suggest
 
 
-def losses(state: State, controllers: Sequence[Controller], lose: str) -> Iterator[Loss]:
+def losses(manager: Manager, controllers: Sequence[Controller], lose: str) -> Iterator[Loss]:
     """The loss of each domain of the node label `lose`, or of one if it is `key=value`."""
     key, equals, value = lose.partition("=")
-    domains = state.nodes.domains(key)
+    state = manager.state
+    domains = {name: nodes for name, nodes in state.nodes.domains(key).items() if nodes & state.present}
     if not domains:
-        keys = dict.fromkeys(name for node in state.nodes.list for name in node.labels)
+        keys = state.nodes.label_names
         short = next((f"did you mean {name}?" for name in keys if name.endswith(f"/{key}")), None)
         raise TemplaterError(f"no node has the label {key}", Origin("--lose"), short or suggest(key, keys))
     if equals and value not in domains:
         raise TemplaterError(f"no node has {lose}", Origin("--lose"), suggest(value, domains))
-    owners = {pod: index for index, controller in enumerate(controllers) for pod, _ in controller.placed.values()}
-    names = [value] if equals else sorted(domains)
-    for name in names:
-        hit = {owners[pod] for node in members(domains[name]) for pod in state.running[node] if pod in owners}
-        damage = _lose(state, [controllers[index] for index in sorted(hit)], domains[name])
-        yield Loss(domain=f"{key}={name}", nodes=domains[name].bit_count(), damage=damage)
+    order = {controller: index for index, controller in enumerate(controllers)}
+    for name in [value] if equals else sorted(domains):
+        damage = _lose(manager, order, domains[name])
+        yield Loss(domain=f"{key}={name}", nodes=(domains[name] & state.present).bit_count(), damage=damage)
 
 
-def _lose(state: State, controllers: Sequence[Controller], lost: NodeSet) -> list[Damage]:
+def _lose(manager: Manager, order: Mapping[Controller, int], lost: NodeSet) -> list[Damage]:
     """Lost nodes stay in the cluster, unreachable, as they do in an outage, so a spread still counts their domains."""
-    with ExitStack() as stack:
-        stack.enter_context(state.what_if())
-        state.lost = lost
-        stack.callback(setattr, state, "lost", 0)
+    state = manager.state
+    residents = [resident for node in members(lost) for resident in manager.residents[node]]
+    hit = sorted({controller for controller, _ in residents}, key=order.__getitem__)
+    before = [len(controller.placed) for controller in hit]
+    state.lost = lost
+    with state.what_if():
+        for controller, ordinal in residents:
+            controller.stop(ordinal)
         for node in members(lost):
             for pod in list(state.running[node].elements()):
                 state.stop(pod, node)
-        counts = []
-        for controller in controllers:
-            stack.enter_context(controller.what_if())
-            before = len(controller.placed)
-            controller.placed = {
-                ordinal: placed for ordinal, placed in controller.placed.items() if not lost >> placed[1] & 1
-            }
-            counts.append((before, len(controller.placed)))
+        survive = [len(controller.placed) for controller in hit]
         waiting = Waiting()
-        for controller in controllers:
+        for controller in hit:
             if controller.replaces_lost_pods:
                 controller.fill()
                 waiting.retry(all_of_them=False)
                 waiting.add(controller)
-        return [_damage(controller, *count) for controller, count in zip(controllers, counts, strict=True)]
+        damage = list(map(_damage, hit, before, survive))
+    state.lost = 0
+    return damage
 
 
 def _damage(controller: Controller, before: int, survive: int) -> Damage:

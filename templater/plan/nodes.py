@@ -1,6 +1,7 @@
 """The nodes of a cluster. A set of nodes is an integer with one bit for each, so filters cost the same at any size."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from templater import limits
@@ -45,6 +46,10 @@ class ClusterNode(NamedTuple):
     allocatable: dict[str, int]
     taints: tuple[Taint, ...] = ()
     cordoned: bool = False
+    pool: str = ""
+    """Empty unless it is sketched."""
+    spare: bool = False
+    """Whether it is there only once its pool has grown."""
 
 
 def members(nodes: NodeSet) -> Iterator[int]:
@@ -64,13 +69,31 @@ class Nodes:
         self.index = {node.name: index for index, node in enumerate(nodes)}
         self.cordoned: NodeSet = 0
         self.tainted: dict[Taint, NodeSet] = {}
+        self.spare: NodeSet = 0
+        pools: dict[str, NodeSet] = {}
+        groups: dict[tuple[str, str | None], NodeSet] = {}
         for index, node in enumerate(nodes):
             self.cordoned |= node.cordoned << index
+            if node.pool:
+                pools[node.pool] = pools.get(node.pool, 0) | 1 << index
+            if node.spare:
+                self.spare |= 1 << index
+                group = (node.pool, node.labels.get(ZONE))
+                groups[group] = groups.get(group, 0) | 1 << index
             for taint in node.taints:
                 self.tainted[taint] = self.tainted.get(taint, 0) | 1 << index
+        self.sketched: NodeSet = sum(pools.values())
+        self.growing = {name: pool for name, pool in pools.items() if pool & self.spare}
+        """The nodes, spare or not, of each pool that can grow."""
+        self.spare_groups = list(groups.values())
+        """The spare nodes, in sets that are alike but for their names."""
         self._domains: dict[str, dict[str, NodeSet]] = {}
         self._matching: dict[Selector, NodeSet] = {}
         self._domain_counts: dict[tuple[str, NodeSet], int] = {}
+
+    @cached_property
+    def label_names(self) -> dict[str, None]:
+        return dict.fromkeys(name for node in self.list for name in node.labels)
 
     def domains(self, key: str) -> dict[str, NodeSet]:
         """The nodes that have each value of a label."""
@@ -85,6 +108,8 @@ class Nodes:
         return self.matching(((key, "Exists", ()),))
 
     def count_domains(self, key: str, among: NodeSet) -> int:
+        if len(self.domains(key)) == len(self.list):
+            return (among & self.all).bit_count()
         if (key, among) not in self._domain_counts:
             self._domain_counts[key, among] = sum(1 for nodes in self.domains(key).values() if nodes & among)
         return self._domain_counts[key, among]
@@ -125,7 +150,7 @@ def node_of(manifest: Manifest) -> ClusterNode:
 
 
 def sketched_nodes(sketch: ConfigField) -> list[ClusterNode]:
-    """The nodes of `pools: […]`. Each pool is dealt over its zones in turn."""
+    """The nodes of `pools: […]`. Each pool is dealt over its zones in turn, up to its `max`."""
     nodes: list[ClusterNode] = []
     for number, pool in enumerate(sketch.only("pools")["pools"].required().items(), 1):
         nodes += _pool_nodes(pool, default_name=f"pool{number}", earlier=nodes)
@@ -133,7 +158,7 @@ def sketched_nodes(sketch: ConfigField) -> list[ClusterNode]:
 
 
 def _pool_nodes(pool: ConfigField, default_name: str, earlier: Sequence[ClusterNode]) -> list[ClusterNode]:
-    pool.only("name", "count", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
+    pool.only("name", "count", "max", "zones", "cpu", "memory", "pods", "resources", "labels", "taints")
     allocatable = _allocatable(pool)
     taints = tuple(map(_taint, pool["taints"].items()))
     zones = pool["zones"].texts()
@@ -141,14 +166,25 @@ def _pool_nodes(pool: ConfigField, default_name: str, earlier: Sequence[ClusterN
     prefix = pool["name"].text(default_name)
     if any(node.name == f"{prefix}-1" for node in earlier):
         raise pool["name"].error("is used by an earlier pool", "give each pool its own name")
+    room = limits.PLANNED_NODES - len(earlier)
+    count = pool["count"].integer(0, room)
     nodes = []
-    for index in range(pool["count"].integer(0, limits.PLANNED_NODES - len(earlier))):
+    for index in range(pool["max"].integer(count, room, default=count)):
         name = f"{prefix}-{index + 1}"
         labels = shared_labels | {HOSTNAME: name}
         if zones:
             labels[ZONE] = zones[index % len(zones)]
         plain_labels = {str(key): str(value) for key, value in labels.items()}
-        nodes.append(ClusterNode(name=name, labels=plain_labels, allocatable=allocatable, taints=taints))
+        nodes.append(
+            ClusterNode(
+                name=name,
+                labels=plain_labels,
+                allocatable=allocatable,
+                taints=taints,
+                pool=str(prefix),
+                spare=index >= count,
+            )
+        )
     return nodes
 
 

@@ -1,25 +1,23 @@
-"""Places every workload, then asks what happens next: rollouts, scaling up, and the loss of a domain."""
+"""Places every workload, then asks what happens next: updates, scaling up, the loss of a domain, and a drain."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from templater import limits
-from templater.errors import TemplaterError
+from templater.kube.affinity import ZONE
 from templater.kube.manifest import Manifest
-from templater.kube.rollout import rolling_bounds
-from templater.kube.workloads import Workload, WorkloadKey, autoscalers, namespace_labels, own_scale, workload_of
-from templater.plan import rollout
+from templater.kube.workloads import namespace_labels
 from templater.plan.caveats import caveats
-from templater.plan.controllers import Controller, Waiting, controller_of
-from templater.plan.filters import new_pod
+from templater.plan.concerns import at_largest_size, shared_claims, unknown_topologies
+from templater.plan.controllers import Controller, DaemonSet, Manager, Waiting
+from templater.plan.inventory import Running, controllers_of, keeper_of, start_running_pods
 from templater.plan.losses import losses
-from templater.plan.nodes import ClusterNode, Nodes
-from templater.plan.reasons import Reason
-from templater.plan.result import Outcome, Plan
+from templater.plan.nodes import ClusterNode, Nodes, members
+from templater.plan.result import Drain, Growth, Outcome, Plan, Verdict
 from templater.plan.state import State
+from templater.plan.updates import has_update, why_update_sticks
+from templater.plan.volumes import Volumes
 from templater.wording import listed
-from templater.yamlio.nodes import dig
 
 
 class Cluster(NamedTuple):
@@ -27,47 +25,73 @@ class Cluster(NamedTuple):
 
     nodes: list[ClusterNode]
     objects: list[Manifest]
-    """The Pods and Namespaces that are already there."""
+    """The Pods, Namespaces, storage and budgets that are already there."""
 
 
-def plan(manifests: Sequence[Manifest], cluster: Cluster, lose: str | None = None) -> Plan:
-    """Where the pods land, and what losing each domain of the label `lose` does.
+def plan(manifests: Sequence[Manifest], cluster: Cluster, lose: str | None = None, drain: bool = False) -> Plan:
+    """Where the pods land, what losing each domain of the label `lose` does, and whether the nodes can be drained.
 
     The objects must be as the API server reads them.
     """
     everything = [*cluster.objects, *manifests]
     state = State(Nodes(cluster.nodes), namespace_labels(everything))
-    by_key = _controllers(state, manifests)
-    strays = _start_running_pods(state, by_key, everything)
+    manager = Manager(state, Volumes(everything, state.nodes))
+    by_key = controllers_of(manager, manifests)
+    running = start_running_pods(manager, by_key, everything)
     controllers = list(by_key.values())
-    _place_all(state, controllers)
+    lasting = [controller for controller in controllers if not _runs_now_and_then(controller)]
+    _place_all(state, lasting)
 
+    concerns = [concern for item in controllers for concern in unknown_topologies(item.workload, state.nodes)]
+    concerns += shared_claims(manager.volumes, lasting)
     outcomes = [_outcome(controller) for controller in controllers]
-    placements = _placements(state, controllers)
+    scaled = [
+        at_largest_size(item, not outcome.in_trouble) for item, outcome in zip(controllers, outcomes, strict=True)
+    ]
+    concerns += [stuck for _, stuck in scaled if stuck]
+    drained = _drain(manager, lasting, running, everything) if drain else None
+    in_trouble = any(outcome.in_trouble for outcome in outcomes) or bool(drained and drained.stopped_at)
+    placements = _placements(state, lasting)
     planned = Counter(node for _, node in placements)
-    warnings = list(_warnings(controllers, strays))
-    in_trouble = any(outcome.in_trouble for outcome in outcomes)
+    present = list(members(state.present))
     return Plan(
-        nodes=cluster.nodes,
+        nodes=[cluster.nodes[node] for node in present],
+        zones={node.name: node.labels.get(ZONE, "") for node in cluster.nodes},
         outcomes=outcomes,
         placements=[(manifest, cluster.nodes[node].name) for manifest, node in placements],
-        others=[running.total() - planned[node] for node, running in enumerate(state.running)],
-        free=state.free,
-        losses=list(losses(state, controllers, lose)) if lose else [],
-        warnings=warnings,
-        notes=list(caveats(manifests, controllers, cluster.nodes, trouble=in_trouble)),
+        others=[state.running[node].total() - planned[node] for node in present],
+        free=[state.free[node] for node in present],
+        growth=list(_growth(state)),
+        losses=list(losses(manager, lasting, lose)) if lose else [],
+        drain=drained,
+        concerns=concerns,
+        warnings=[
+            *(too_large for too_large, _ in scaled if too_large),
+            *(f"{concern.manifest.ref}: {concern.reason}" for concern in concerns),
+            *_left_out(running, drained),
+        ],
+        notes=list(caveats(manifests, controllers, manager, trouble=in_trouble)),
     )
+
+
+def _runs_now_and_then(controller: Controller) -> bool:
+    return controller.workload.manifest.kind == "CronJob"
 
 
 def _place_all(state: State, controllers: Sequence[Controller]) -> None:
     """Each workload in turn replaces its old pods, and then those that were left pending try again."""
     waiting = Waiting()
     for controller in controllers:
-        for pod, node in controller.old:
+        for pod, node in controller.old.values():
             state.stop(pod, node)
-        controller.fill(Counter(node for _, node in controller.old))
+        controller.fill(Counter(node for _, node in controller.old.values()))
         waiting.retry(all_of_them=bool(controller.old))
         waiting.add(controller)
+    if state.nodes.growing:
+        # A daemon pod may have come to a new node before the pod that it must be near.
+        for controller in controllers:
+            if isinstance(controller, DaemonSet):
+                controller.fill()
 
 
 def _placements(state: State, controllers: Sequence[Controller]) -> list[tuple[Manifest, int]]:
@@ -76,131 +100,53 @@ def _placements(state: State, controllers: Sequence[Controller]) -> list[tuple[M
     return [(owners[pod], node) for pod, node, _ in state.journal if pod in owners]
 
 
-def _warnings(controllers: Sequence[Controller], strays: list[str]) -> Iterator[str]:
-    for controller in controllers:
-        yield from _scale_up(controller)
-    if strays:
-        yield f"these pods are on nodes that are not in the list, and are left out: {listed(strays)}"
-
-
-def _owners(manifest: Manifest) -> Iterator[WorkloadKey]:
-    """The workloads that a pod or ReplicaSet may belong to. A Deployment names its ReplicaSets `<name>-<hash>`."""
-    for reference in manifest.metadata.get("ownerReferences", ()):
-        if reference["kind"] == "ReplicaSet":
-            for kind in ("Deployment", "Rollout", "Stack"):
-                yield manifest.namespace, kind, reference["name"].rpartition("-")[0]
-        yield manifest.namespace, reference["kind"], reference["name"]
-
-
-def _is_over(pod: Manifest) -> bool:
-    return "deletionTimestamp" in pod.metadata or dig(pod.data, ("status", "phase")) in ("Succeeded", "Failed")
-
-
-def _name(manifest: Manifest) -> WorkloadKey:
-    """Objects with only a generateName are all different."""
-    return manifest.namespace, manifest.kind, manifest.name or str(id(manifest))
-
-
-def _key(workload: Workload) -> WorkloadKey:
-    """A StackSet runs as the Stack of its current version; older stacks stay beside it."""
-    manifest = workload.manifest
-    if manifest.kind == "StackSet":
-        return manifest.namespace, "Stack", f"{manifest.name}-{workload.owner_spec.get('version') or 'default'}"
-    return _name(manifest)
-
-
-def _controllers(state: State, manifests: Sequence[Manifest]) -> dict[WorkloadKey, Controller]:
-    """One for each workload that runs pods now, and that no other in the input owns."""
-    workloads = {
-        _key(workload): workload
-        for workload in map(workload_of, manifests)
-        if workload and workload.manifest.kind != "CronJob" and not _is_over(workload.manifest)
-    }
-    scales = autoscalers(manifests)
-    controllers = {}
-    pods = 0
-    for key, workload in workloads.items():
-        if any(owner in workloads and owner != key for owner in _owners(workload.manifest)):
-            continue
-        autoscaled = workload.kind.scales and key in scales
-        controllers[key] = controller_of(state, workload, scales[key] if autoscaled else own_scale(workload))
-        pods += controllers[key].wanted
-        if pods > limits.PLANNED_PODS:
-            message = f"the input asks for more than the limit of {limits.PLANNED_PODS:,} pods"
-            raise TemplaterError(message, workload.manifest.origin(workload.kind.replicas_path), "check this count")
-    return controllers
-
-
-def _start_running_pods(
-    state: State, controllers: dict[WorkloadKey, Controller], manifests: Sequence[Manifest]
-) -> list[str]:
-    """Returns the names of those whose node is unknown."""
-    strays = []
-    pods = (item for item in manifests if (item.group, item.kind) == ("", "Pod"))
-    running = {_name(item): item for item in pods if item.data["spec"].get("nodeName")}
-    for key, manifest in running.items():
-        spec = manifest.data["spec"]
-        if _is_over(manifest):
-            continue
-        if (node := state.nodes.index.get(spec["nodeName"])) is None:
-            strays.append(manifest.name)
-            continue
-        owner = next((controllers[target] for target in (key, *_owners(manifest)) if target in controllers), None)
-        name = f"the old {owner.workload.manifest.ref}" if owner and key not in controllers else manifest.ref
-        pod = new_pod(state, name, manifest.namespace, manifest.metadata.get("labels", {}), spec)
-        state.start(pod, node)
-        if key in controllers:
-            controllers[key].placed[0] = pod, node
-        elif owner:
-            owner.old.append((pod, node))
-    return strays
-
-
 def _outcome(controller: Controller) -> Outcome:
-    manifest = controller.workload.manifest
-    counts = Counter(node for _, node in controller.placed.values())
-    verdict: Literal["completes", "stuck"] | None = None
-    reason = None
-    if controller.pending:
-        reason = controller.reason()
-    elif manifest.kind == "Deployment":
-        reason = _why_rollout_sticks(controller)
-        verdict = "stuck" if reason else "completes"
-    return Outcome(
-        manifest=manifest,
-        scheduled=len(controller.placed),
-        pending=controller.pending,
-        rollout=verdict,
-        reason=reason,
-        nodes={controller.state.nodes.list[node].name: counts[node] for node in sorted(counts)},
-    )
-
-
-def _why_rollout_sticks(controller: Controller) -> Reason | None:
-    """Plays an update from the pods that the cluster runs, or if it has none, from the planned ones."""
-    state = controller.state
-    planned = list(controller.placed.values())
+    """A CronJob's pod is tried beside all the others, and takes no room from them."""
+    state, manifest = controller.state, controller.workload.manifest
     with state.what_if():
-        if controller.old:
-            for pod, node in planned:
-                state.stop(pod, node)
-            for pod, node in controller.old:
-                state.start(pod, node)
-        return rollout.play(
-            old=controller.old or planned,
-            new=controller.scheduler(revision="next"),
-            replicas=controller.wanted,
-            bounds=rolling_bounds(controller.workload.owner_spec, controller.wanted),
+        if _runs_now_and_then(controller):
+            controller.fill()
+        verdict: Verdict | None = None
+        reason = None
+        if controller.pending:
+            reason = controller.reason()
+        elif has_update(controller):
+            reason = why_update_sticks(controller)
+            verdict = "stuck" if reason else "completes"
+        placed = controller.placed.values()
+        counts = Counter(node for _, node in placed)
+        tied = Counter(node for pod, node in placed if pod.claims and any(claim.ties for claim in pod.claims))
+        return Outcome(
+            manifest=manifest,
+            scheduled=len(placed),
+            pending=controller.pending,
+            rollout=verdict if manifest.kind == "Deployment" else None,
+            update=None if manifest.kind == "Deployment" else verdict,
+            reason=reason,
+            nodes={state.nodes.list[node].name: counts[node] for node in sorted(counts)},
+            tied={state.nodes.list[node].name: count for node, count in tied.items()},
         )
 
 
-def _scale_up(controller: Controller) -> Iterator[str]:
-    least, most = controller.scale
-    if most > least and not controller.pending:
-        with controller.what_if():
-            controller.wanted = most
-            controller.fill()
-            if controller.pending:
-                ref = controller.workload.manifest.ref
-                room = f"only {len(controller.placed):,} of its autoscaler's maximum of {most:,}"
-                yield f"{ref} can scale to {room}: {controller.reason()}"
+def _drain(manager: Manager, planned: Sequence[Controller], running: Running, objects: Sequence[Manifest]) -> Drain:
+    from templater.plan.disruptions import Budgets
+    from templater.plan.drain import drain
+
+    with manager.state.what_if():
+        controllers = [*planned, *(keeper_of(manager, manifest, placed) for manifest, placed in running.others)]
+        return drain(manager, controllers, Budgets(manager.state, objects, controllers))
+
+
+def _growth(state: State) -> Iterator[Growth]:
+    for pool, nodes in state.nodes.growing.items():
+        count = (nodes & ~state.nodes.spare).bit_count()
+        size = (nodes & state.present).bit_count()
+        if peak := state.peaks.get(pool):
+            yield Growth(pool=pool, initial=count, added=size - count, peak=peak, max=nodes.bit_count())
+
+
+def _left_out(running: Running, drained: Drain | None) -> Iterator[str]:
+    if running.strays:
+        yield f"these pods are on nodes that are not in the list, and are left out: {listed(running.strays)}"
+    if drained and drained.left_down:
+        yield f"these have fewer pods after the drain than before it: {listed(drained.left_down)}"

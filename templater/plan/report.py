@@ -4,22 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from templater.kube.affinity import ZONE
 from templater.kube.manifest import Manifest
 from templater.plan.reasons import Reason
-from templater.plan.result import Loss, Outcome, Plan
+from templater.plan.result import Drain, Growth, Loss, Outcome, Plan
 from templater.wording import counted, listed, visible
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
-    """The workloads' outcomes, and any losses, warnings and notes."""
+    """The workloads' outcomes, and any growth, losses, drain, warnings and notes."""
 
     def entry(manifest: Manifest, reason: Reason | None, **fields: object) -> dict[str, Any]:
         return {"object": manifest.ref, "namespace": manifest.namespace, **fields, "reason": reason and str(reason)}
 
     workloads = [
         entry(item.manifest, item.reason, scheduled=item.scheduled, pending=item.pending)
-        | {"rollout": item.rollout, "nodes": item.nodes}
+        | {"rollout": item.rollout, "update": item.update, "nodes": item.nodes}
         for item in plan.outcomes
     ]
     losses = [
@@ -32,7 +31,17 @@ def as_json(plan: Plan) -> dict[str, Any]:
         }
         for loss in plan.losses
     ]
-    extras = {"losses": losses, "warnings": plan.warnings, "notes": plan.notes}
+    pools = [
+        {"name": item.pool, "count": item.initial, "added": item.added, "peak": item.peak, "max": item.max}
+        for item in plan.growth
+    ]
+    drain = plan.drain and {
+        "nodes": plan.drain.nodes,
+        "emptied": plan.drain.emptied,
+        "stoppedAt": plan.drain.stopped_at,
+        "reason": plan.drain.reason and str(plan.drain.reason),
+    }
+    extras = {"pools": pools, "losses": losses, "drain": drain, "warnings": plan.warnings, "notes": plan.notes}
     return {"workloads": workloads} | {key: value for key, value in extras.items() if value}
 
 
@@ -40,7 +49,7 @@ def summary(plan: Plan) -> str:
     """The totals, on one line."""
     scheduled = sum(item.scheduled for item in plan.outcomes)
     pending = sum(item.pending for item in plan.outcomes)
-    stuck = sum(item.rollout == "stuck" for item in plan.outcomes)
+    stuck = sum(item.verdict == "stuck" for item in plan.outcomes)
     placed = f"{counted(scheduled, 'pod')} placed on {counted(len(plan.nodes), 'node')}"
     return f"{placed}, {pending:,} pending, {counted(stuck, 'rollout')} stuck"
 
@@ -50,14 +59,38 @@ def trouble(outcome: Outcome) -> str:
     return f"{counted(outcome.pending, 'pod')} pending" if outcome.pending else "the rollout is stuck"
 
 
+def grown(growth: Growth) -> str:
+    """How a pool grew, as a sentence."""
+    size = growth.initial + growth.added
+    at_times = f"to {growth.peak:,} at its busiest"
+    if not growth.added:
+        change = f"grows from {counted(size, 'node')} {at_times}"
+    else:
+        change = f"grows by {counted(growth.added, 'node')}, from {growth.initial:,} to {size:,}"
+        change += f", and {at_times}" if growth.peak > size else ""
+    return f"The pool {growth.pool} {change}. Its max is {growth.max:,}."
+
+
+def drained(drain: Drain) -> str:
+    """How far a drain gets, in a few words."""
+    if drain.stopped_at:
+        return (
+            f"The drain stops at {drain.stopped_at}, with {drain.emptied:,} of {counted(drain.nodes, 'node')} emptied"
+        )
+    return f"The drain empties every node, {drain.nodes:,} in all"
+
+
 def as_text(plan: Plan) -> str:
     """A table of the workloads, then each trouble and loss, the remarks and the totals."""
-    zones = {node.name: node.labels.get(ZONE, "") for node in plan.nodes}
     heading = ("WORKLOAD", "NAMESPACE", "PLACED", "PENDING", "ROLLOUT", "ZONES", "NODES")
-    lines = list(_table([heading, *(_row(item, zones) for item in plan.outcomes)]))
+    lines = list(_table([heading, *(_row(item, plan.zones) for item in plan.outcomes)]))
     for item in plan.outcomes:
         if item.reason:
             lines += ["", f"{item.manifest.ref}: {trouble(item)}", *_reason(item.reason)]
+    if plan.growth:
+        lines += ["", *map(grown, plan.growth)]
+    if plan.drain:
+        lines += ["", drained(plan.drain), *(_reason(plan.drain.reason) if plan.drain.reason else ())]
     for loss in plan.losses:
         lines += ["", *_loss_lines(loss)]
     remarks = [f"warning: {text}" for text in plan.warnings] + [f"note: {text}" for text in plan.notes]
@@ -75,7 +108,7 @@ def _row(outcome: Outcome, zones: dict[str, str]) -> tuple[str, ...]:
         outcome.manifest.namespace,
         str(outcome.scheduled),
         str(outcome.pending),
-        outcome.rollout or "-",
+        outcome.verdict or "-",
         listed(in_zones) or "-",
         listed(on_nodes, 3) or "-",
     )

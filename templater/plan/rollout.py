@@ -4,13 +4,14 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 
+from templater.kube.claims import ONE_NODE
 from templater.kube.rollout import Bounds
 from templater.plan.reasons import Reason, explain
 from templater.plan.scheduler import Scheduler
-from templater.plan.state import Pod
+from templater.plan.state import Placed
+from templater.plan.volumes import Claim
 
-Placed = tuple[Pod, int]
-"""A running pod and its node."""
+OWN_CLAIMS = "give each pod a claim of its own, as a StatefulSet does; or make the claim ReadWriteMany"
 
 
 def play(old: Sequence[Placed], new: Scheduler, replicas: int, bounds: Bounds | None) -> Reason | None:
@@ -18,6 +19,8 @@ def play(old: Sequence[Placed], new: Scheduler, replicas: int, bounds: Bounds | 
     state = new.rules.state
     surge, unavailable = bounds or (0, replicas)
     victims = _Victims(old)
+    disks = [claim for claim in new.pod.claims if claim.writer == ONE_NODE]
+    unattached: list[int] = []
     created = ready = 0
     while victims or ready < replicas:
         before = (len(victims), created, ready)
@@ -25,19 +28,26 @@ def play(old: Sequence[Placed], new: Scheduler, replicas: int, bounds: Bounds | 
         # The controller scales down without waiting for the scheduler.
         for pod, node in victims.take(len(victims) + ready - (replicas - unavailable)):
             state.stop(pod, node)
-        while ready < created and (found := new.place()) is not None:
+        while ready + len(unattached) < created and (found := new.place_or_grow(_away_from(disks))) is not None:
             victims.joined(found)
-            ready += 1
+            unattached.append(found)
+        ready += len(unattached)
+        unattached = [node for node in unattached if any(disk.attached_elsewhere(node) for disk in disks)]
+        ready -= len(unattached)
         if (len(victims), created, ready) == before:
-            why, fix = explain(new.rules, state.nodes.all)
-            if not unavailable:
-                fix = f"set strategy.rollingUpdate.maxUnavailable: 1; or {fix}"
-            return Reason(
-                f"it stops with {ready} of {replicas} pods updated, as maxUnavailable comes to {unavailable} "
-                f"and the next pod fits nowhere: {why}",
-                fix,
-            )
+            stop = f"it stops with {ready} of {replicas} pods updated, as maxUnavailable comes to {unavailable}"
+            if unattached:
+                disk = next(disk for disk in disks if disk.attached_elsewhere(unattached[0]))
+                held = f"cannot attach the {ONE_NODE} claim {disk.name} while a pod on another node holds it"
+                return Reason(f"{stop} and the next pod {held}", OWN_CLAIMS if replicas > 1 else "")
+            why, fix = explain(new.rules)
+            return Reason(f"{stop} and the next pod fits nowhere: {why}", fix)
     return None
+
+
+def _away_from(disks: Sequence[Claim]) -> int:
+    """The scheduler does not look at where a disk is attached, so only the pod's own rules keep it on that node."""
+    return ~(1 << next(iter(disks[0].users))) if disks and disks[0].users else 0
 
 
 class _Victims:

@@ -1,6 +1,7 @@
 """Chooses among the nodes that pass the filters: by preferred rules, then by free room, then by order."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from templater.kube.affinity import HOSTNAME, SOFT_SPREAD, ZONE, node_selector, node_terms, pod_terms
 from templater.kube.manifest import Data
@@ -8,6 +9,7 @@ from templater.kube.taints import PREFER_NO_SCHEDULE
 from templater.plan.filters import Rules
 from templater.plan.nodes import NodeSet, members
 from templater.plan.state import Tally
+from templater.plan.volumes import can_bind_all
 
 Scores = dict[float, NodeSet]
 """Nodes, grouped by their score."""
@@ -49,6 +51,9 @@ class Scheduler:
         """Starts one pod on a node of `only`, and returns the node. Other things being equal it stays in `home`."""
         state = self._state
         feasible = self.rules.feasible() & only
+        claims = self.rules.claims
+        if len(claims) > 1 and any(claim.supply.offers and claim.tied_to is None for claim in claims):
+            feasible = sum(1 << node for node in members(feasible) if can_bind_all(claims, node))
         while candidates := feasible & ~state.too_small.get(self.pod.size, 0):
             best = self._preferred(candidates)
             best = best & home or best
@@ -61,6 +66,20 @@ class Scheduler:
                         return node
                     state.too_small[self.pod.size] = state.too_small.get(self.pod.size, 0) | 1 << node
         return None
+
+    def place_or_grow(self, home: NodeSet = 0) -> int | None:
+        """As `place`. If no node takes the pod, the first pool whose new node would take it grows by that node."""
+        state = self._state
+        if (node := self.place(home=home)) is not None or not state.absent:
+            return node
+        groups = (group & state.absent & self.rules.possible for group in state.nodes.spare_groups)
+        for spare in sorted(next(members(group)) for group in groups if group):
+            if state.add_node_for(spare, partial(self._starts_on, spare)):
+                return spare
+        return None
+
+    def _starts_on(self, node: int) -> bool:
+        return self.place(only=1 << node) is not None
 
     def _preferred(self, candidates: NodeSet) -> NodeSet:
         """Each kind of preference is scaled to one range and weighted, as the scheduler's default profile does."""

@@ -1,7 +1,7 @@
 """What runs where, kept so that placing one more pod never has to look at every pod or node."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from templater.kube.quantity import UNIT
 from templater.kube.resources import HostPort
 from templater.kube.selectors import LabelIndex, Labels, Selector, matches
 from templater.plan.nodes import Nodes, NodeSet
+from templater.plan.volumes import Claim
 
 # What the scheduler assumes, when it compares nodes, of a pod that requests nothing.
 _NOMINAL = {"cpu": UNIT // 10, "memory": 200 * 2**20 * UNIT}
@@ -19,9 +20,13 @@ _ROOM_STEPS = 200
 class Tally:
     """Counts some pods in each domain of one topology key, among some nodes."""
 
-    def __init__(self, nodes: Nodes, key: str, among: NodeSet) -> None:
+    def __init__(self, nodes: Nodes, key: str, among: NodeSet, skips_cordon: bool) -> None:
         self.key = key
         self.among = among
+        self.skips_cordon = skips_cordon
+        """Whether it leaves out the node that is being drained."""
+        self.total = 0
+        """Its pods on any node, with the label or without."""
         self._nodes = nodes
         self.counts: dict[str, int] = {}
         self.levels: dict[int, NodeSet] = {}
@@ -31,6 +36,7 @@ class Tally:
         self.changes = 0
 
     def add(self, node: int, amount: int) -> None:
+        self.total += amount
         value = self._nodes.list[node].labels.get(self.key)
         if value is None or not self.among >> node & 1:
             return
@@ -51,18 +57,29 @@ class Pod:
     """Any number of pods that are alike in all that placement sees."""
 
     def __init__(
-        self, owner: str, namespace: str, labels: Labels, requests: dict[str, int], ports: tuple[HostPort, ...]
+        self,
+        owner: str,
+        namespace: str,
+        labels: Labels,
+        requests: dict[str, int],
+        ports: tuple[HostPort, ...],
+        claims: Sequence[Claim],
     ) -> None:
         self.owner = owner
         self.namespace = namespace
         self.labels = labels
         self.requests = requests
         self.ports = ports
+        self.claims = claims
         self.size = (tuple(sorted(requests.items())), ports)
         self.nodes: Counter[int] = Counter()
         self.counted_in: list[Tally] = []
         self.felt: list[tuple[Tally, int | None]] = []
         """Where the pods run whose terms select this one: with a weight, or None if they forbid it."""
+
+
+Placed = tuple[Pod, int]
+"""A running pod and its node."""
 
 
 class _Watch(NamedTuple):
@@ -81,6 +98,14 @@ class State:
         self.nodes = nodes
         self._namespaces = namespaces
         self.lost: NodeSet = 0
+        self.draining: NodeSet = 0
+        self.absent = nodes.spare
+        """The nodes that pools have yet to add."""
+        self.on_new_node: list[Callable[[int], None]] = []
+        self.peaks: dict[str, int] = {}
+        """The most nodes that each pool which grew has had, in any `what_if` too."""
+        self._undo: list[Callable[[], object]] = []
+        self._trials = 0
         self.free = [dict(node.allocatable) for node in nodes.list]
         self.ports: list[list[HostPort]] = [[] for _ in nodes.list]
         self.running: list[Counter[Pod]] = [Counter() for _ in nodes.list]
@@ -95,6 +120,10 @@ class State:
         self.journal: list[tuple[Pod, int, int]] = []
         """Each pod that started (1) or stopped (-1) on a node, in order."""
 
+    @property
+    def present(self) -> NodeSet:
+        return self.nodes.all & ~self.absent
+
     def selects(self, selector: PodSelector, pod: Pod) -> bool:
         return selector.covers(pod.namespace, self._namespaces) and matches(selector.labels, pod.labels)
 
@@ -106,9 +135,11 @@ class State:
             for watch in self._watches.get(label, ()):
                 self._link(watch, pod)
 
-    def counting(self, selectors: tuple[PodSelector, ...], key: str, among: NodeSet) -> Tally:
+    def counting(
+        self, selectors: tuple[PodSelector, ...], key: str, among: NodeSet, skips_cordon: bool = False
+    ) -> Tally:
         """The tally of the pods that all the selectors match."""
-        return self._watch(selectors, key, among, felt=False, weight=None)
+        return self._watch(selectors, key, among, felt=False, weight=None, skips_cordon=skips_cordon)
 
     def impose(self, pod: Pod, selector: PodSelector, key: str, weight: int | None) -> None:
         """Makes the pods that a term of `pod` selects heed the domains where it runs."""
@@ -117,11 +148,17 @@ class State:
         pod.counted_in.append(tally)
 
     def _watch(
-        self, selectors: tuple[PodSelector, ...], key: str, among: NodeSet, felt: bool, weight: int | None
+        self,
+        selectors: tuple[PodSelector, ...],
+        key: str,
+        among: NodeSet,
+        felt: bool,
+        weight: int | None,
+        skips_cordon: bool = False,
     ) -> Tally:
-        identity = (selectors, key, among, felt, weight)
+        identity = (selectors, key, among, felt, weight, skips_cordon)
         if identity not in self._tallies:
-            self._tallies[identity] = Tally(self.nodes, key, among)
+            self._tallies[identity] = Tally(self.nodes, key, among, skips_cordon)
             watch = _Watch(selectors=selectors, tally=self._tallies[identity], felt=felt, weight=weight)
             wanted = selectors[0].for_index
             for label in self._least_watched(wanted):
@@ -146,33 +183,97 @@ class State:
         pod.counted_in.append(watch.tally)
         watch.tally.pods.append(pod)
         for node, count in pod.nodes.items():
-            watch.tally.add(node, count)
+            if not (watch.tally.skips_cordon and self.draining >> node & 1):
+                watch.tally.add(node, count)
 
     def start(self, pod: Pod, node: int) -> None:
         self.journal.append((pod, node, 1))
         self._change(pod, node, 1)
+        for claim in pod.claims:
+            if claim.tied_to is None and not claim.is_ephemeral:
+                claim.bind(node)
+                self.on_undo(claim.unbind)
 
     def stop(self, pod: Pod, node: int) -> None:
         self.journal.append((pod, node, -1))
         self._change(pod, node, -1)
 
+    def add_node(self, node: int) -> None:
+        """Brings in a spare node, with its daemon pods."""
+        self._flip(node)
+        self.on_undo(lambda: self._flip(node))
+        for listener in self.on_new_node:
+            listener(node)
+
+    def _flip(self, node: int) -> None:
+        self.absent ^= 1 << node
+
+    def add_node_for(self, node: int, start_pod: Callable[[], bool]) -> bool:
+        """Brings in a spare node, and keeps it only if a pod then starts."""
+        marks = self._begin()
+        self.add_node(node)
+        started = start_pod()
+        self._end(marks, keep=started)
+        if started:
+            pool = self.nodes.list[node].pool
+            self.peaks[pool] = max(self.peaks.get(pool, 0), (self.nodes.growing[pool] & ~self.absent).bit_count())
+        return started
+
+    @contextmanager
+    def cordoned(self, node: int) -> Iterator[None]:
+        """Closes a node to new pods, and taints it, as a drain does."""
+        self._recount(node, -1)
+        self.draining = 1 << node
+        yield
+        self.draining = 0
+        self._recount(node, 1)
+
+    def _recount(self, node: int, sign: int) -> None:
+        for pod, count in self.running[node].items():
+            for tally in pod.counted_in:
+                if tally.skips_cordon:
+                    tally.add(node, sign * count)
+
+    def on_undo(self, undo: Callable[[], object]) -> None:
+        """Has `undo` called at the end of the `what_if` that is under way, if one is."""
+        if self._trials:
+            self._undo.append(undo)
+
     @contextmanager
     def what_if(self) -> Iterator[None]:
-        """Undoes, at its end, all that started and stopped inside it."""
-        mark = len(self.journal)
+        """Undoes, at its end, all that happened inside it."""
+        marks = self._begin()
         yield
-        while len(self.journal) > mark:
+        self._end(marks, keep=False)
+
+    def _begin(self) -> tuple[int, int]:
+        self._trials += 1
+        return len(self.journal), len(self._undo)
+
+    def _end(self, marks: tuple[int, int], keep: bool) -> None:
+        self._trials -= 1
+        if keep:
+            return
+        while len(self.journal) > marks[0]:
             pod, node, amount = self.journal.pop()
             self._change(pod, node, -amount)
+        while len(self._undo) > marks[1]:
+            self._undo.pop()()
 
     def _change(self, pod: Pod, node: int, amount: int) -> None:
         pod.nodes[node] += amount
         self.running[node][pod] += amount
         if not pod.nodes[node]:
             del pod.nodes[node], self.running[node][pod]
-        for tally in pod.counted_in:
-            tally.add(node, amount)
         free, bit = self.free[node], 1 << node
+        is_draining = self.draining == bit
+        for tally in pod.counted_in:
+            if not (is_draining and tally.skips_cordon):
+                tally.add(node, amount)
+        for claim in pod.claims:
+            claim.users[node] += amount
+            if not claim.users[node]:
+                del claim.users[node]
         for resource, request in pod.requests.items():
             free[resource] = free.get(resource, 0) - amount * request
         if amount > 0:

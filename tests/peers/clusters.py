@@ -3,6 +3,7 @@
 from tests.support import HOST, REQUIRED, ZONE, node, requesting, spread, term, workload
 
 APPS = ["a", "b", "c", "d"]
+ONLY_NODE_AFFINITY_SCORES = {"plugins": {"score": {"disabled": [{"name": "*"}], "enabled": [{"name": "NodeAffinity"}]}}}
 TAINT = {"key": "team", "value": "x", "effect": "NoSchedule"}
 
 

@@ -44,12 +44,21 @@ class ApiError(Exception):
 
 
 class ControlPlane:
-    """`profile` is a kube-scheduler profile. With `scheduler=False` nothing is bound until `start_scheduler`."""
+    """`profile` is a kube-scheduler profile. With `scheduler=False` nothing is bound until `start_scheduler`.
+
+    `controllers` run beside those of the workloads.
+    """
 
     def __init__(
-        self, *, scheduler: bool = True, profile: Json | None = None, gates: dict[str, bool] | None = None
+        self,
+        *,
+        scheduler: bool = True,
+        profile: Json | None = None,
+        gates: dict[str, bool] | None = None,
+        controllers: Sequence[str] = (),
     ) -> None:
         self._gates = ",".join(f"{name}={on}" for name, on in (gates or {}).items())
+        self._controllers = ",".join(("deployment", "replicaset", "statefulset", "daemonset", *controllers))
         self._autostart, self._profile, self._token = scheduler, profile or {}, secrets.token_hex(16)
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._resources: dict[tuple[str, str], Json] = {}
@@ -63,7 +72,7 @@ class ControlPlane:
             self._start_api(stack)
             self._start(f"""kube-controller-manager --kubeconfig=kubeconfig --bind-address={HOST} --secure-port=0
                 --leader-elect=false --kube-api-qps=5000 --kube-api-burst=5000
-                --controllers=deployment,replicaset,statefulset,daemonset""")
+                --controllers={self._controllers}""")
             if self._autostart:
                 self.start_scheduler()
             self._cleanup = stack.pop_all()

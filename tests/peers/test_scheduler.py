@@ -8,11 +8,9 @@ from templater.checks.api.server import server_of
 from templater.kube.manifest import read_manifests
 from templater.kube.schemas import kube_version
 from templater.pipeline.planning import plan_objects
-from tests.peers.clusters import APPS, some_nodes, some_workload, tight_rollout
+from tests.peers.clusters import APPS, ONLY_NODE_AFFINITY_SCORES, some_nodes, some_workload, tight_rollout
 from tests.peers.control_plane import ControlPlane
 from tests.support import HOST, PREFERRED, ROOT, node, workload
-
-ONLY_NODE_AFFINITY_SCORES = {"plugins": {"score": {"disabled": [{"name": "*"}], "enabled": [{"name": "NodeAffinity"}]}}}
 
 
 @pytest.fixture(scope="module")

@@ -7,19 +7,15 @@ from templater.kube.resources import pod_requests
 from templater.kube.schemas import kube_version
 from templater.pipeline.planning import plan_objects
 from templater.plan.page import as_html
+from tests.plan.objects import THREE, rolling
 from tests.support import PREFERRED, ZONE, apart, near, node, pod, requesting, spread, term, workload
 
-THREE = [node("n1", "a"), node("n2", "b"), node("n3", "c")]
 TAINT = {"key": "team", "effect": "NoSchedule"}
 
 
 def plan(project, nodes, *objects, lose=None):
     project.write({"nodes.yaml": nodes, "objects.yaml": list(objects)})
     return plan_objects(read_manifests(["objects.yaml"]), "nodes.yaml", server_of(kube_version(None).bundled), lose)
-
-
-def rolling(**bounds):
-    return {"strategy": {"rollingUpdate": bounds}}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +165,9 @@ def test_bad_input_is_refused(project, nodes, objects, words):
 def test_what_is_not_modelled_is_noted(project):
     claiming = workload(volumes=[{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}])
 
-    assert [note.split()[0] for note in plan(project, THREE, claiming).notes] == ["volumes"]
+    assert plan(project, THREE, claiming).notes == [
+        "these claims are in neither input, so their volumes tie no pod to a zone or node: a"
+    ]
 
 
 def test_sidecars_add_to_the_main_containers_and_to_later_init_containers():

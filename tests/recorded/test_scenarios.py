@@ -9,7 +9,16 @@ STEP_KEYS = set(
 )
 
 
-@each_case("placement.yaml", "authors.yaml", "lint.yaml", "fleet.yaml", "field.yaml", "defaults.yaml", "authoring.yaml")
+@each_case(
+    "placement.yaml",
+    "clusters.yaml",
+    "authors.yaml",
+    "lint.yaml",
+    "fleet.yaml",
+    "field.yaml",
+    "defaults.yaml",
+    "authoring.yaml",
+)
 def test_scenario(project, case):
     project.write(case.get("files", {}))
     piped = ""

@@ -85,8 +85,9 @@ class Server:
         return _read(manifest, self._custom_validator(manifest))[0]
 
     def read(self, manifest: Manifest) -> Manifest:
-        """A core object as the server reads it, whatever rules it breaks."""
-        read, problems = _read(manifest, builtin_validator(self.version, f"core.v1.{manifest.kind}"))
+        """An object of a built-in kind that has a v1, as the server reads it, whatever rules it breaks."""
+        definition = self._kinds[f"{manifest.group}/v1/{manifest.kind}".removeprefix("/")]
+        read, problems = _read(manifest, builtin_validator(self.version, definition))
         if read is None:
             _, path, message, hint, _ = next(filter(_is_unreadable, problems))
             raise TemplaterError(f"{manifest.ref} {dotted(path)} {message}", manifest.origin(path), hint)

@@ -1,0 +1,24 @@
+"""The claims that a pod mounts, and what their access modes allow."""
+
+from collections.abc import Collection
+
+from templater.kube.manifest import Data
+
+ONE_NODE = "ReadWriteOnce"
+ONE_POD = "ReadWriteOncePod"
+
+
+def single_writer(modes: Collection[str]) -> str | None:
+    """The mode that keeps a volume to one node or one pod, unless another mode lets nodes share it."""
+    if "ReadWriteMany" in modes or "ReadOnlyMany" in modes:
+        return None
+    return next((mode for mode in (ONE_POD, ONE_NODE) if mode in modes), None)
+
+
+def mounted_claims(pod: Data) -> dict[str, str]:
+    """The name of the claim behind each volume of a pod spec that has one."""
+    return {
+        volume["name"]: volume["persistentVolumeClaim"]["claimName"]
+        for volume in pod.get("volumes", ())
+        if "persistentVolumeClaim" in volume
+    }
