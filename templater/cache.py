@@ -3,7 +3,6 @@
 import hashlib
 import os
 import stat
-import tempfile
 import time
 import zlib
 from collections.abc import Iterable
@@ -51,6 +50,8 @@ class Cache:
         """Keeps an entry whole or not at all."""
         if self._folder is None:
             return
+        import tempfile
+
         with suppress(OSError):
             descriptor, staged = tempfile.mkstemp(dir=self._folder)
             with open(descriptor, "wb") as stream:

@@ -5,6 +5,8 @@ import os
 import signal
 import sys
 
+from templater.cli.start_up import spare_start_up
+
 
 def run() -> None:
     # A run makes millions of objects and almost no cycles. Looking for them, and freeing everything at the end,
@@ -14,6 +16,7 @@ def run() -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    spare_start_up()
     from templater.cli.main import main
 
     try:

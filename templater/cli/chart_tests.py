@@ -1,7 +1,6 @@
 """The `test` command."""
 
 import sys
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -23,6 +22,8 @@ def _line(verdict: "Verdict", updated: bool) -> str:
 
 
 def _report(verdicts: Sequence["Verdict"], updated: bool) -> None:
+    import textwrap
+
     from templater.checks import reports
 
     for verdict in verdicts:

@@ -13,7 +13,6 @@ from jinja2.utils import missing
 from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
 from templater.engine.compiler.template import ENVIRONMENT, Role, Template
 from templater.engine.components import AskedComponents
-from templater.engine.failures import explain
 from templater.engine.runtime.access import Module
 from templater.engine.runtime.budget import fresh_budget
 from templater.engine.runtime.functions import FUNCTIONS
@@ -50,6 +49,8 @@ class Renderer:
         try:
             return template.run(context)
         except Exception as error:
+            from templater.engine.failures import explain
+
             raise explain(error, template) from None
 
     def module(self, caller: ChartFiles, name: str) -> Module:

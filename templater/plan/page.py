@@ -4,7 +4,8 @@ from collections import defaultdict
 from importlib.resources import files
 from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
+from jinja2.environment import Environment
+from jinja2.runtime import StrictUndefined
 
 from templater.kube.affinity import ZONE
 from templater.plan.nodes import ClusterNode

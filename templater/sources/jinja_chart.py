@@ -20,7 +20,6 @@ from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 from templater.values.layers import parse_layer
 from templater.values.reads import Reads
 from templater.values.schema import SCHEMA_FILE, ValuesSchema
-from templater.version_ranges import VersionRange, parse_version
 from templater.wording import suggest
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Map, Node, origin
@@ -84,6 +83,8 @@ class JinjaChart(Source):
 def _check_kube_version(metadata: Map, wanted: str) -> None:
     if not (supported := metadata.get("kubeVersion")):
         return
+    from templater.version_ranges import VersionRange, parse_version
+
     version = parse_version(wanted)
     assert version
     if not VersionRange(supported, origin(supported)).allows(version):

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 from io import StringIO
 from typing import Any, cast
 
-from jinja2 import Environment, nodes, runtime
+from jinja2 import nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
+from jinja2.environment import Environment
 
 from templater.engine.compiler.guards import Guard
 from templater.engine.compiler.indenting import indents_itself

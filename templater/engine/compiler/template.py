@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
-from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2 import nodes
+from jinja2.environment import Environment
+from jinja2.exceptions import TemplateSyntaxError
 from jinja2.lexer import TokenStream
 from jinja2.nodes import Filter, Test
 from jinja2.parser import Parser

@@ -2,7 +2,8 @@
 
 from typing import Any, NoReturn
 
-import jinja2
+from jinja2 import runtime
+from jinja2.utils import missing
 
 from templater.errors import TemplaterError
 from templater.origins import USER, Origin
@@ -32,7 +33,7 @@ class Misfit(TemplaterError):
         self.typed_at = next((typed for typed in map(origin, values) if typed and typed.rank == USER), None)
 
 
-class Undefined(jinja2.Undefined):
+class Undefined(runtime.Undefined):
     """Reports the place where the name was read, even if it is used somewhere else."""
 
     __slots__ = ("_at", "_owner")
@@ -48,7 +49,7 @@ class Undefined(jinja2.Undefined):
         name, parent = str(self._undefined_name), self._undefined_obj
         if self._undefined_hint:
             return TemplaterError(self._undefined_hint, self._at, "check the call against the macro's definition")
-        if parent is jinja2.utils.missing:
+        if parent is missing:
             return TemplaterError(f"{name} is not defined", self._at, _hint_for_name(name))
         typed = place(parent)
         is_index = name.lstrip("-").isdecimal()

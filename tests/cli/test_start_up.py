@@ -1,0 +1,58 @@
+"""What the command puts off at its start must work as ever when it is needed."""
+
+import subprocess
+import sys
+import textwrap
+
+
+def after_start_up(code):
+    start = "from templater.cli.start_up import spare_start_up\nspare_start_up()\n"
+    done = subprocess.run([sys.executable, "-c", start + textwrap.dedent(code)], capture_output=True, text=True)
+    assert done.stderr == ""
+    return done.stdout.split()
+
+
+def test_a_modules_pattern_works_through_its_methods_and_through_re():
+    code = """
+        import re
+        word = re.compile("(?P<first>a)b", re.IGNORECASE)
+        print(word.search("cAB")["first"], re.sub(word, "-", "cab"), word.groups, word.pattern)
+    """
+
+    assert after_start_up(code) == ["A", "c-", "1", "(?P<first>a)b"]
+
+
+def test_only_a_function_learns_at_once_that_its_pattern_is_invalid():
+    code = """
+        import re
+        never_used = re.compile("(")
+        try:
+            (lambda: re.compile("("))()
+        except re.error:
+            print("invalid")
+    """
+
+    assert after_start_up(code) == ["invalid"]
+
+
+def test_a_seldom_used_module_loads_when_it_is_used():
+    code = """
+        import socket, sys
+        print("_socket" in sys.modules, socket.htons(0), "_socket" in sys.modules)
+        from ipaddress import ip_address
+        print(ip_address("::1").is_loopback)
+    """
+
+    assert after_start_up(code) == ["False", "0", "True", "True"]
+
+
+def test_no_module_of_ours_needs_the_names_that_jinja_gathers():
+    code = """
+        import importlib, pkgutil, sys, templater
+        for module in pkgutil.walk_packages(templater.__path__, "templater."):
+            if module.name not in ("templater.__main__", "templater.testing"):
+                importlib.import_module(module.name)
+        print("jinja2.parser" in sys.modules, "jinja2.bccache" in sys.modules)
+    """
+
+    assert after_start_up(code) == ["True", "False"]
