@@ -32,12 +32,18 @@ def _run_inputs(inputs: Words, settings: "Settings") -> "Outcome":
 def _as_update(previous: Words, manifests: Sequence["Manifest"], settings: "Settings") -> list[Finding]:
     if not previous:
         return []
+    from templater.checks.across import once_per_group
     from templater.checks.updates.rules import judge_updates
+    from templater.checks.updates.transitions import judge_transitions
+    from templater.kube.crds import crds_in
     from templater.kube.manifest import read_manifests
 
-    return judge_updates(
-        read_manifests(previous, may_be_empty=all(map(os.path.isdir, previous))), manifests, settings.server
-    )
+    before = read_manifests(previous, may_be_empty=all(map(os.path.isdir, previous)))
+    crds = {**settings.crds, **crds_in(manifests)}
+    return [
+        *judge_updates(before, manifests, settings.server),
+        *once_per_group(judge_transitions(before, manifests, crds)),
+    ]
 
 
 @click.command(short_help="Say what the API server would refuse, and find placement mistakes.")

@@ -7,6 +7,7 @@ from templater.checks.api.server import Server
 from templater.checks.updates.rules import judge_updates
 from templater.diff.review import Change, PlacedFinding, Review, changes_of, review_of
 from templater.findings import Finding
+from templater.kube.crds import crds_in
 from templater.kube.manifest import Manifest, read_manifests
 
 
@@ -16,7 +17,8 @@ def review_paths(old: str, new: str, server: Server) -> Review:
     changes: list[Change] = []
     for folder, before, after in _sides(old, new):
         changes += changes_of(before, after, folder)
-        findings += (PlacedFinding(folder or _namespace(item), item) for item in judge_updates(before, after, server))
+        of_updates = judge_updates(before, after, server, crds_in(after))
+        findings += (PlacedFinding(folder or _namespace(item), item) for item in of_updates)
     return review_of(findings, changes)
 
 

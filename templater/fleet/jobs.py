@@ -123,7 +123,8 @@ class Jobs:
 
         def finish(facts: EnvironmentFacts) -> ReleaseResult:
             second = None if release.source.repeatable else partial(again, facts)
-            return to_commit(instance, rendered.finish(facts), self._before(instance), second)
+            crds = {**facts.crds, **settings.crds, **rendered.provides.crds}
+            return to_commit(instance, rendered.finish(facts), self._before(instance), second, crds)
 
         return rendered.provides, finish
 

@@ -9,18 +9,19 @@ from templater.checks.updates.verdicts import Judgement
 from templater.errors import TemplaterError
 from templater.fleet.committing import Committable
 from templater.fleet.layout import Files, manifests_in
+from templater.kube.crds import Crds
 from templater.kube.manifest import Manifest
 from templater.origins import Origin
 from templater.yamlio.nodes import dig
 from templater.yamlio.revisions import read_revision
 
 
-def judge_release(contents: Committable, previous: Files, output: str, server: Server) -> Judgement:
+def judge_release(contents: Committable, previous: Files, output: str, server: Server, crds: Crds) -> Judgement:
     """One release against its folder, in its worker, where the new objects still know their values' lines."""
     differing = {
         path: manifest
         for manifest, (path, content) in zip(contents.manifests, contents.files.items(), strict=True)
-        if previous.get(path) != content and is_judged(manifest)
+        if previous.get(path) != content and is_judged(manifest, crds)
     }
     gone = {path: content for path, content in previous.items() if path not in contents.files}
     earlier = [
@@ -29,7 +30,7 @@ def judge_release(contents: Committable, previous: Files, output: str, server: S
         if path in previous
         for old in _earlier(manifest, contents.files[path], path, previous[path], output)
     ]
-    return judge_changes([*earlier, *readable_objects(gone, output)], list(differing.values()), server)
+    return judge_changes([*earlier, *readable_objects(gone, output)], list(differing.values()), server, crds)
 
 
 def _earlier(new: Manifest, new_content: bytes, path: str, old_content: bytes, output: str) -> list[Manifest]:

@@ -37,6 +37,7 @@ class Crd(NamedTuple):
 CustomKind = tuple[str, str]
 """Group and kind."""
 Crds = Mapping[CustomKind, Crd]
+NO_CRDS: Crds = {}
 
 
 def is_crd(manifest: Manifest) -> bool:

@@ -125,3 +125,15 @@ def test_check_refuses_the_pods_that_pod_security_refuses(case):
     findings = templater.check(case["objects"], kube_version="1.34")
 
     assert {found.object for found in findings if found.rule == "admission/pod-security"} == set(case["refused"])
+
+
+@each_case("cel.jsonl")
+def test_check_refuses_what_a_crds_rules_refuse(project, case):
+    project.write({"objects.yaml": [case["crd"], *case["objects"]], "previous.yaml": case.get("previous", "")})
+
+    if "previous" in case:
+        findings = project.json("check objects.yaml --previous previous.yaml", (0, 1))["findings"]
+    else:
+        findings = [found._asdict() for found in templater.check([case["crd"], *case["objects"]])]
+
+    assert {(found["object"], found["severity"]) for found in findings} == {(name, "error") for name in case["refused"]}

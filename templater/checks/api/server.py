@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from templater.checks.api import metadata, pods
 from templater.checks.api.builtin import builtin_validator, custom_validator, kind_rules
-from templater.checks.api.custom import CustomSchema
+from templater.checks.api.custom import RULES, schema_of, stops_rules
 from templater.checks.api.gates import Gates, gates_of
 from templater.checks.api.removals import removed_in
 from templater.checks.api.rules import required
@@ -16,7 +16,7 @@ from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.kube.crds import SHARED_CRDS, Crd, Crds, is_crd, is_namespaced
+from templater.kube.crds import SHARED_CRDS, Crds, is_crd, is_namespaced
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
 from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
@@ -64,13 +64,21 @@ class Server:
         if read:
             for rule in kind_rules(self.version, definition):
                 problems += rule(read)
+        if read and is_crd(manifest):
+            from templater.checks.api.crd_schemas import malformed_schemas
+
+            shape = builtin_validator(self.version, "apiextensions.v1.JSONSchemaProps")
+            problems += malformed_schemas(read, shape, manifest.has_nulls)
         return _verdict(manifest, read, problems, crds, self._gates)
 
     def _judge_custom(self, manifest: Manifest, crds: Crds) -> Verdict:
         if refusal := self._not_served(manifest, crds):
             return Verdict(_findings(manifest, [refusal]), read=None, workload=None)
         read, problems = _read(manifest, self._custom_validator(manifest))
-        return _verdict(manifest, read, problems, crds, self._gates, self._against_crd(manifest, crds))
+        by_schema = self._against_crd(manifest, crds)
+        verdict = _verdict(manifest, read, problems, crds, self._gates, by_schema)
+        by_rules = [] if stops_rules(by_schema) else _broken_rules(manifest, crds)
+        return verdict._replace(findings=[*verdict.findings, *by_rules])
 
     def _custom_validator(self, manifest: Manifest) -> Validator:
         pod_kind = None if borrows_template(manifest) else POD_KINDS.get((manifest.group, manifest.kind))
@@ -98,9 +106,7 @@ class Server:
             message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
             hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
             return [Problem("no-schema", ("apiVersion",), message, hint)]
-        found = _compiled(crd, manifest.api_version.rpartition("/")[2]).problems(manifest.data)
-        ignored = ("status",) if crd.drops_status else None
-        return [problem for problem in found if problem.path[:1] != ignored or problem.rule == "unknown-field"]
+        return schema_of(crd, manifest.api_version.rpartition("/")[2]).problems(manifest.data)
 
     def _not_served(self, manifest: Manifest, crds: Crds) -> Problem | None:
         group, kind, api_version = manifest.group, manifest.kind, manifest.api_version
@@ -133,9 +139,13 @@ def server_of(version: str) -> Server:
     return Server(version)
 
 
-@lru_cache(maxsize=256)
-def _compiled(crd: Crd, version: str) -> CustomSchema:
-    return CustomSchema(crd.schema(version), crd.at)
+def _broken_rules(manifest: Manifest, crds: Crds) -> list[Finding]:
+    crd = crds.get((manifest.group, manifest.kind))
+    if not crd or RULES.encode() not in crd.document:
+        return []
+    from templater.checks.api.crd_rules import broken_rules
+
+    return broken_rules(schema_of(crd, manifest.api_version.rpartition("/")[2]), manifest)
 
 
 def _verdict(

@@ -7,8 +7,10 @@ from templater.checks.api.server import Server
 from templater.checks.updates.change import Change
 from templater.checks.updates.immutable import Refusal, has_fixed_fields, refusals, written_refusals
 from templater.checks.updates.stale_config import CONFIG_KINDS, config_change, stale_readers
+from templater.checks.updates.transitions import as_update_finding, has_transition_rules, refused_transitions
 from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, found, without_ignored
+from templater.kube.crds import NO_CRDS, Crds
 from templater.kube.manifest import Manifest, ignores_of
 from templater.kube.replacing import is_recreated_on_sync, is_replaced_if_refused
 from templater.kube.workloads import POD_KINDS, workload_of
@@ -35,13 +37,14 @@ class UpdateVerdict(NamedTuple):
     """Whether it is a workload whose pod template changes."""
 
 
-def is_judged(manifest: Manifest) -> bool:
+def is_judged(manifest: Manifest, crds: Crds = NO_CRDS) -> bool:
     """Whether any rule looks at a change to this kind, so that its previous version is worth reading."""
     kind = (manifest.group, manifest.kind)
-    return has_fixed_fields(*kind) or kind in POD_KINDS or kind in _WHAT_IS_LOST or manifest.kind in CONFIG_KINDS
+    is_known = has_fixed_fields(*kind) or kind in POD_KINDS or kind in _WHAT_IS_LOST or manifest.kind in CONFIG_KINDS
+    return is_known or has_transition_rules(manifest, crds)
 
 
-def judge_change(old: Manifest, new: Manifest, server: Server) -> UpdateVerdict:
+def judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_CRDS) -> UpdateVerdict:
     """A side that the server could not read was never applied, or will not be, and so is no update."""
     old_read, new_read = server.decoded(old), server.decoded(new)
     if not (old_read or new_read):  # both may be parts of an object, such as patches
@@ -50,7 +53,11 @@ def judge_change(old: Manifest, new: Manifest, server: Server) -> UpdateVerdict:
         return UpdateVerdict()
     change = Change(old_read, new_read, server.version)
     return UpdateVerdict(
-        findings=[*_refused_or_replaced(change), *_replicas_reset(change)],
+        findings=[
+            *_refused_or_replaced(change),
+            *_replicas_reset(change),
+            *map(as_update_finding, refused_transitions(old, new, crds)),
+        ],
         config_change=config_change(change),
         restarts=_restarts(change),
     )
@@ -65,14 +72,16 @@ def judge_removal(old: Manifest) -> list[Finding]:
     return [found(DATA_LOSS, message, at=old.at, hint=hint, subject=old.subject)]
 
 
-def judge_changes(previous: Sequence[Manifest], current: Sequence[Manifest], server: Server) -> Judgement:
+def judge_changes(
+    previous: Sequence[Manifest], current: Sequence[Manifest], server: Server, crds: Crds = NO_CRDS
+) -> Judgement:
     """Every rule that looks at one object. What is only in `previous` counts as removed."""
     before = {manifest.identity: manifest for manifest in previous if manifest.name}
     after = {manifest.identity: manifest for manifest in current}
     verdicts = {
-        identity: judge_change(before[identity], new, server)
+        identity: judge_change(before[identity], new, server, crds)
         for identity, new in after.items()
-        if identity in before and is_judged(new) and before[identity].data != new.data
+        if identity in before and is_judged(new, crds) and before[identity].data != new.data
     }
     findings = [
         *(finding for verdict in verdicts.values() for finding in verdict.findings),
@@ -85,9 +94,11 @@ def judge_changes(previous: Sequence[Manifest], current: Sequence[Manifest], ser
     )
 
 
-def judge_updates(previous: Sequence[Manifest], current: Sequence[Manifest], server: Server) -> list[Finding]:
+def judge_updates(
+    previous: Sequence[Manifest], current: Sequence[Manifest], server: Server, crds: Crds = NO_CRDS
+) -> list[Finding]:
     """Every update finding between two whole sets of objects."""
-    judgement = judge_changes(previous, current, server)
+    judgement = judge_changes(previous, current, server, crds)
     restarted = set(judgement.restarted)
     unchanged = [manifest for manifest in current if manifest.identity not in restarted]
     stale = [finding for _, finding in stale_pods(judgement.config_changes, unchanged, server)]

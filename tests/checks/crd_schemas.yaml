@@ -1,0 +1,73 @@
+# Schemas of `spec`, or with `root` of the whole object. tests/peers confirms each verdict with the real server.
+accepted:
+- {x-kubernetes-preserve-unknown-fields: true}
+- {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}
+- {x-kubernetes-int-or-string: true, allOf: [{anyOf: [{type: integer}, {type: string}]}, {pattern: a}]}
+- {type: object, properties: {a: {type: string}}, additionalProperties: true}
+- {type: object, properties: {a: {type: string}}, oneOf: [{required: [a]}, {properties: {a: {enum: [x]}}}]}
+- {type: object, anyOf: [{properties: {b: {minLength: 1}}}]}
+- {type: object, default: {}, properties: {a: {type: integer, default: 1, minimum: 1}}}
+- {type: array, items: {type: object, description: null, properties: {a: {type: string, enum: null}}}}
+- {type: array, uniqueItems: false, items: {type: string, unheardOf: 1}}
+- {type: number, default: 1}
+- {type: string, default: null}
+- {type: string, format: unheard-of, pattern: '^\pL+(?P<a>x)$'}
+- {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+- {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a], items: {type: object, properties: {a: {type: string, default: x}}}}
+- {type: object, properties: {a-b: {type: integer}}, x-kubernetes-validations: [{rule: self.a__dash__b > 0, fieldPath: "['a-b']"}]}
+- {type: object, additionalProperties: {type: integer}, x-kubernetes-validations: [{rule: self.any > 0, fieldPath: .any}]}
+- root: {type: object, properties: {metadata: {type: object, properties: {name: {type: string, maxLength: 9}}}}}
+- root: {type: object, properties: {spec: {type: string}}, x-kubernetes-validations: [{rule: self.metadata.name != self.kind}]}
+refused:
+- {}
+- {type: strng}
+- {type: 'null'}
+- {type: array}
+- {type: array, items: [{type: string}]}
+- {type: array, items: {type: 5}}
+- {type: array, items: {type: object, properties: [a]}}
+- {type: array, items: {type: object, properties: {a: null}}}
+- {type: array, uniqueItems: true, items: {type: string}}
+- {type: object, additionalProperties: {description: a}}
+- {type: object, properties: {a: {type: string}}, additionalProperties: false}
+- {type: object, patternProperties: {a: {type: string}}}
+- {type: object, $ref: '#/a'}
+- {type: string, pattern: '(?=a)'}
+- {type: string, anyOf: [{type: string}]}
+- {type: string, not: {description: a}}
+- {type: string, allOf: [{default: a}]}
+- {type: string, default: 1}
+- {type: string, enum: [a], default: b}
+- {type: object, properties: {a: {type: string}}, default: {b: c}}
+- {type: object, required: [a], properties: {a: {type: string}}, default: {}}
+- {type: object, x-kubernetes-preserve-unknown-fields: false}
+- {type: object, x-kubernetes-embedded-resource: true}
+- {x-kubernetes-int-or-string: true, x-kubernetes-preserve-unknown-fields: true}
+- {type: string, x-kubernetes-list-type: set}
+- {type: object, x-kubernetes-map-type: whole}
+- {type: array, x-kubernetes-list-type: set, items: {type: object}}
+- {type: array, x-kubernetes-list-type: set, items: {type: string, nullable: true}}
+- {type: array, x-kubernetes-list-type: map, items: {type: object}}
+- {type: array, x-kubernetes-list-map-keys: [a], items: {type: object, required: [a], properties: {a: {type: string}}}}
+- {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a], items: {type: object, properties: {a: {type: string}}}}
+- {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [b], items: {type: object, required: [a], properties: {a: {type: string}}}}
+- {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a, a], items: {type: object, required: [a], properties: {a: {type: string}}}}
+- {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a], items: {type: object, required: [a], properties: {a: {type: object}}}}
+- {type: integer, x-kubernetes-validations: [{rule: self >}]}
+- {type: integer, x-kubernetes-validations: [{message: a}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, messageExpression: "'a"}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, message: "a\nb"}]}
+- {type: integer, x-kubernetes-validations: [{rule: "self >\n0"}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, reason: Bad}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, fieldPath: .a}]}
+- {type: integer, x-kubernetes-validations: [{rule: self > 0, optionalOldSelf: true}]}
+- {type: object, properties: {low: {type: integer}}, x-kubernetes-validations: [{rule: self.lwo > 0}]}
+- {type: array, maxItems: 5, items: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}
+- root: {type: string}
+- root: {properties: {a: {type: string}}}
+- root: {type: object, nullable: true}
+- root: {type: object, additionalProperties: {type: string}}
+- root: {type: object, properties: {kind: {type: integer}}}
+- root: {type: object, properties: {metadata: {type: object, description: a}}}
+- root: {type: object, properties: {metadata: {type: object, properties: {labels: {type: object}}}}}
+- root: {type: object, anyOf: [{properties: {a: {minLength: 1}}}]}
