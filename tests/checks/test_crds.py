@@ -110,3 +110,10 @@ def test_a_build_refuses_a_forbidden_transition_until_it_is_accepted(project):
     done = project.run("diff", 1)
     assert "cannot shrink" in done.stdout + done.stderr
     project.run("build --accept prod/demo/Probe/probe")
+
+
+def test_rules_beside_a_misshapen_field_are_an_error_at_the_crd():
+    definition = crd({"type": "object", "properties": {"low": []}, RULES: [{"rule": "self.low > 0"}]})
+
+    with pytest.raises(templater.TemplaterError, match="schema is not valid"):
+        templater.check([definition, probe({"low": 1})])

@@ -120,7 +120,7 @@ def with_times(value: str, schema: Schema | None, names: Collection[str]) -> str
     """
     if not schema:
         return None
-    if schema.get("type") == "string" and schema.get("format") in _CONSTRUCTORS:
+    if schema.get("type") == "string" and str(schema.get("format")) in _CONSTRUCTORS:
         return f"{_CONSTRUCTORS[schema['format']]}({value})"
     if each := with_times("v", child_schema(schema, 0), names):
         return f"{value}.map(v, {each})"

@@ -95,7 +95,7 @@ class CustomSchema:
 
     def _fields(self, schema: Schema, structural: bool) -> Schema:
         declared = schema.get("properties") or {}
-        fields = {name: self._convert(field or {}, structural) for name, field in declared.items()}
+        fields = {name: self._convert({} if field is None else field, structural) for name, field in declared.items()}
         if not schema.get(EMBEDDED):
             return fields
         metadata = self._convert(declared.get("metadata") or {}, structural=False)
