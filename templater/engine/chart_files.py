@@ -8,7 +8,8 @@ from functools import cache
 from jinja2.nodes import Const
 
 from templater import files
-from templater.engine.compiler.template import Role, Template, template
+from templater.engine.compiler.outline import Role
+from templater.engine.compiler.template import Template, template
 from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX
 from templater.wording import suggest
@@ -87,7 +88,7 @@ class ChartFiles:
         for path in self.listing(self._imports):
             if path.endswith(".j2"):
                 parsed = self.template(path, Role.MACROS if is_macro_file(path) else Role.DOCUMENTS)
-                yield from (str(node.value) for node in parsed.nodes if isinstance(node, Const))
+                yield from (str(node.value) for node in parsed.outline.nodes if isinstance(node, Const))
         for library in self.dependencies.values():
             yield from library.written_strings()
 

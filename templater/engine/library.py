@@ -3,7 +3,8 @@
 from functools import cache
 
 from templater.engine.chart_files import library_files
-from templater.engine.compiler.template import Role, template
+from templater.engine.compiler.outline import Role
+from templater.engine.compiler.template import template
 from templater.engine.renderer import Renderer
 from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX, Origin

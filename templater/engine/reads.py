@@ -9,7 +9,8 @@ from jinja2 import nodes
 
 from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
 from templater.engine.compiler.codegen import chain
-from templater.engine.compiler.template import Role, Template
+from templater.engine.compiler.outline import Outline, Role
+from templater.engine.compiler.template import Template
 from templater.engine.renderer import file_owner
 from templater.errors import TemplaterError
 from templater.values.reads import Reads
@@ -47,7 +48,7 @@ def reads_of(chart: ChartFiles, templates: Iterable[Template]) -> Reads:
     queue = [(chart, template) for template in templates]
     seen = set(queue)
     for owner, template in queue:
-        uses = _uses(template)
+        uses = _uses(template.outline)
         for read in uses.values:
             reads.add(read.keys, read.whole)
         for found in _reached(chart, owner, uses):
@@ -85,22 +86,22 @@ def _text_files(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[
 
 
 @lru_cache(maxsize=4096)
-def _uses(template: Template) -> _Uses:
-    chains = list(_chains(template))
-    tested = _only_tested(template)
-    imports = [node for node in template.nodes if isinstance(node, _IMPORTS)]
+def _uses(outline: Outline) -> _Uses:
+    chains = list(_chains(outline))
+    tested = _only_tested(outline)
+    imports = [node for node in outline.nodes if isinstance(node, _IMPORTS)]
     return _Uses(
         values=[_ValueRead(keys, id(node) not in tested) for node, root, keys in chains if root == "values"],
         macros=[_LibraryCall(root, keys[0] if keys else None) for _, root, keys in chains if root in LIBRARIES],
         imports=[_constant(node.template) for node in imports],
-        texts=list(_text_paths(template)),
+        texts=list(_text_paths(outline)),
     )
 
 
-def _chains(template: Template) -> Iterator[tuple[nodes.Node, str, tuple[str, ...]]]:
+def _chains(outline: Outline) -> Iterator[tuple[nodes.Node, str, tuple[str, ...]]]:
     """The longest chain from each use of `values` or a library: its node, its root's name and its keys."""
-    done = set(map(id, _shadowed(template)))
-    for node in template.nodes:  # parents come first, so a chain is met before its shorter beginnings
+    done = set(map(id, _shadowed(outline)))
+    for node in outline.nodes:  # parents come first, so a chain is met before its shorter beginnings
         if not isinstance(node, _CHAIN_LINKS) or id(node) in done:
             continue
         if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
@@ -111,10 +112,10 @@ def _chains(template: Template) -> Iterator[tuple[nodes.Node, str, tuple[str, ..
             yield node, root.name, keys
 
 
-def _only_tested(template: Template) -> set[int]:
+def _only_tested(outline: Outline) -> set[int]:
     """The ids of the expressions of which the template asks only whether they are true, or there."""
     tested: set[int] = set()
-    for node in template.nodes:
+    for node in outline.nodes:
         if not isinstance(node, _TESTERS):
             continue
         if isinstance(node, nodes.If | nodes.CondExpr):
@@ -129,10 +130,10 @@ def _only_tested(template: Template) -> set[int]:
     return tested
 
 
-def _text_paths(template: Template) -> Iterator[str | None]:
+def _text_paths(outline: Outline) -> Iterator[str | None]:
     """The path of each `text(…)`, and None for each place where the function is passed on instead."""
     called: set[int] = set()
-    for node in template.nodes:
+    for node in outline.nodes:
         if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "text" and node.args:
             called.add(id(node.node))
             yield _constant(node.args[0])
@@ -140,9 +141,9 @@ def _text_paths(template: Template) -> Iterator[str | None]:
             yield None
 
 
-def _shadowed(template: Template) -> Iterator[nodes.Name]:
+def _shadowed(outline: Outline) -> Iterator[nodes.Name]:
     """The uses of a loop variable or parameter that is itself named `values`."""
-    for node in template.nodes:
+    for node in outline.nodes:
         if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock):
             bound = [node.target, *node.target.find_all(nodes.Name)] if isinstance(node, nodes.For) else node.args
             if any(getattr(name, "name", None) == "values" for name in bound):

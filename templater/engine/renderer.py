@@ -11,7 +11,9 @@ from jinja2.runtime import Context
 from jinja2.utils import missing
 
 from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
-from templater.engine.compiler.template import ENVIRONMENT, Role, Template
+from templater.engine.compiler.outline import Role
+from templater.engine.compiler.parsing import ENVIRONMENT
+from templater.engine.compiler.template import Template
 from templater.engine.components import AskedComponents
 from templater.engine.runtime.access import Module
 from templater.engine.runtime.budget import fresh_budget

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from templater import files, limits
 from templater.cache import digest
 from templater.engine.chart_files import BUILTIN, ChartFiles, is_macro_file
-from templater.engine.compiler.template import Role, Template
+from templater.engine.compiler.outline import Role
+from templater.engine.compiler.template import Template
 from templater.engine.reads import reads_of
 from templater.engine.renderer import Renderer
 from templater.errors import TemplaterError

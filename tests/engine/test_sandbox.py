@@ -9,6 +9,7 @@ from jinja2 import compiler, filters, lexer, nodes, parser, runtime
 import templater
 from templater.engine.compiler import template
 from templater.engine.compiler.codegen import Generator
+from templater.engine.compiler.outline import Role
 
 # An override that Jinja no longer has, or no longer calls, fails silently: Jinja's own behaviour comes back.
 OVERRIDDEN = [
@@ -17,7 +18,6 @@ OVERRIDDEN = [
     (compiler.CodeGenerator, "start_write", "self frame node", compiler.CodeGenerator.visit_CallBlock),
     (compiler.CodeGenerator, "end_write", "self frame", compiler.CodeGenerator.visit_FilterBlock),
     (compiler.CodeGenerator, "visit", "self node args kwargs", compiler.CodeGenerator.visit_For),
-    (jinja2.Environment, "_tokenize", "self source name filename state", parser.Parser.__init__),
     (jinja2.Environment, "getitem", "self obj argument", filters.make_attrgetter),
     (parser.Parser, "parse_statement", "self", parser.Parser.subparse),
     (runtime.Context, "resolve_or_missing", "self key", runtime.Context.resolve),
@@ -38,7 +38,8 @@ USED = [
     (jinja2.Undefined(), "_undefined_hint _undefined_name _undefined_obj"),
     (jinja2.pass_environment(lambda: None), "jinja_pass_arg"),
     (lexer.Lexer, "tokeniter wrap"),
-    (parser.Parser, "parse_tuple"),
+    (lexer, "newline_re string_re"),
+    (parser.Parser(ENVIRONMENT, ""), "parse_tuple stream subparse"),
     (runtime, "exported"),
     (filters, "do_batch do_float do_indent do_int do_round do_urlencode make_attrgetter sync_do_slice"),
 ]
@@ -67,7 +68,7 @@ def test_syntax_that_a_newer_jinja_might_parse_is_refused(monkeypatch):
     monkeypatch.setattr(parser.Parser, "parse_print", parse_print)
 
     with pytest.raises(templater.TemplaterError, match=r"^new\.j2:2: Jinja's ImportedName is not part of the"):
-        template.Template("a: 1\n{% print %}", "new.j2", template.Role.DOCUMENTS)
+        template.Template("a: 1\n{% print %}", "new.j2", Role.DOCUMENTS)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_syntax_that_a_newer_jinja_might_parse_is_refused(monkeypatch):
 )
 def test_a_statement_that_we_lack_says_why(statement, message):
     with pytest.raises(templater.TemplaterError, match=rf"^a\.j2:2: {message}"):
-        template.Template(f"a: 1\n{statement}", "a.j2", template.Role.DOCUMENTS)
+        template.Template(f"a: 1\n{statement}", "a.j2", Role.DOCUMENTS)
 
 
 def test_every_operator_is_allowed(project):

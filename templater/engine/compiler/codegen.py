@@ -3,9 +3,11 @@
 The hooks are private to Jinja, which is why its minor version is pinned. tests/engine/test_sandbox.py lists them.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from io import StringIO
-from typing import Any, cast
+from types import CodeType
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from jinja2 import nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
@@ -13,11 +15,16 @@ from jinja2.environment import Environment
 
 from templater.engine.compiler.guards import Guard
 from templater.engine.compiler.indenting import indents_itself
+from templater.engine.compiler.parsing import Slot
+from templater.engine.compiler.syntax import Refusal
 from templater.engine.runtime import access, skeleton, strings
 from templater.engine.runtime.fillers import NOTHING, Hole
 from templater.engine.runtime.skeleton import Piece
 from templater.engine.runtime.undefined import Undefined, defined
 from templater.origins import TEMPLATE, Origin
+
+if TYPE_CHECKING:
+    from templater.engine.compiler.template import Template
 
 _HELPERS = (
     access.add,
@@ -41,6 +48,21 @@ _RUNTIME: dict[str, Any] = {
     **{name: getattr(runtime, name) for name in runtime.exported},
     "undefined": Undefined,
 }
+
+
+_OfFile = Callable[["Template"], object]
+
+
+class Code(NamedTuple):
+    """Defines one function, `root(context)`, for any file of an outline."""
+
+    python: CodeType
+    shared: dict[str, Any]
+    """The globals that are the same for every file."""
+    of_file: dict[str, _OfFile]
+    """How to make the others, which hold a file's name or its wording."""
+    line_of: Callable[[int], int]
+    """The template's line for a line of `python`."""
 
 
 def describe(node: nodes.Node) -> str | None:
@@ -76,6 +98,21 @@ def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
     return node
 
 
+def _piece(texts: Sequence[nodes.TemplateData], hole: tuple[str, int, bool] | None, template: "Template") -> Piece:
+    piece = Piece()
+    for text in texts:
+        piece.add_text(template.text_in(cast(Slot, text.data)), Origin(template.file, text.lineno, TEMPLATE))
+    if hole:
+        name, line, is_indented = hole
+        piece.add_hole(Hole(name, Origin(template.file, line, TEMPLATE), is_indented))
+    return piece
+
+
+def _template_line(starts: list[tuple[int, int]], code_line: int) -> int:
+    """`starts` pairs each line of the template with the line where its code starts."""
+    return next((line for line, start in reversed(starts) if start <= code_line), 1)
+
+
 class _Globals(dict[str, str]):
     """The global that holds each filter or test, made when the code first names it."""
 
@@ -88,31 +125,26 @@ class _Globals(dict[str, str]):
 
 
 class Generator(CodeGenerator):
-    """Writes one function, `root(context)`. `namespace` collects the globals that it needs.
+    """Writes one `Code`. `indented` are the outline's self-indenting names."""
 
-    `indented` are the file's self-indenting names, and `defer` gives what stands in for a top-level macro.
-    """
-
-    def __init__(
-        self,
-        environment: Environment,
-        file: str,
-        text: bool,
-        indented: set[str],
-        defer: Callable[[nodes.Macro], object],
-    ) -> None:
-        super().__init__(environment, file, file, optimized=False)
+    def __init__(self, environment: Environment, text: bool, indented: set[str]) -> None:
+        super().__init__(environment, None, None, optimized=False)
         concat = skeleton.as_text if text else skeleton.as_data
-        self.namespace = {**_RUNTIME, "environment": environment, "concat": concat}
+        self._shared = {**_RUNTIME, "environment": environment, "concat": concat}
+        self._of_file: dict[str, _OfFile] = {}
         self.filters = _Globals(environment.filters, self._constant)
         self.tests = _Globals(environment.tests, self._constant)
-        self._file, self._text, self._indented, self._defer = file, text, indented, defer
+        self._text, self._indented = text, indented
         self._loops: set[int] = set()
 
-    @property
-    def code(self) -> str:
+    def compiled(self) -> Code:
         """What has been written."""
-        return cast(StringIO, self.stream).getvalue()
+        line_of = partial(_template_line, self.debug_info)
+        try:
+            python = compile(cast(StringIO, self.stream).getvalue(), "<template>", "exec")
+        except SyntaxError as error:
+            raise Refusal(error.msg, line_of(error.lineno or 0), "simplify this statement") from None
+        return Code(python=python, shared=self._shared, of_file=self._of_file, line_of=line_of)
 
     def write_file(self, tree: nodes.Template, has_output: bool) -> None:
         """Runs a whole file. It stands in for Jinja's `visit_Template`, whose inheritance we lack and
@@ -149,15 +181,18 @@ class Generator(CodeGenerator):
         return frame
 
     def _constant(self, value: object) -> str:
-        name = f"c_{len(self.namespace)}"
-        self.namespace[name] = value
+        name = f"c_{len(self._shared)}"
+        self._shared[name] = value
         return name
 
-    def _origin(self, node: nodes.Node) -> Origin:
-        return Origin(self._file, node.lineno, TEMPLATE)
+    def _per_file(self, make: _OfFile) -> str:
+        name = f"f_{len(self._of_file)}"
+        self._of_file[name] = make
+        return name
 
     def _site(self, node: nodes.Node) -> str:
-        return self._constant((describe(node), self._origin(node)))
+        name = describe(node)
+        return self._per_file(lambda template: (name, Origin(template.file, node.lineno, TEMPLATE)))
 
     def _call(self, function: str, frame: Frame, *arguments: nodes.Node | str | None) -> None:
         self.write(f"{function}(")
@@ -170,10 +205,11 @@ class Generator(CodeGenerator):
         self.write(")")
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        visitor = getattr(self, f"visit_{type(node).__name__}")
         if id(node) not in self._loops:
-            return super().visit(node, *args, **kwargs)
+            return visitor(node, *args, **kwargs)
         self.write("iterate(")
-        super().visit(node, *args, **kwargs)
+        visitor(node, *args, **kwargs)
         self.write(f", {describe(node)!r})")
         return None
 
@@ -183,28 +219,26 @@ class Generator(CodeGenerator):
         if frame.buffer is None:
             return  # the blank space between the macros of an imported file
         self.writeline(f"{frame.buffer}.extend((")
-        piece = Piece()
+        texts = []
         for child in node.nodes:
             if isinstance(child, nodes.TemplateData):
-                piece.add_text(child.data, self._origin(child))
+                texts.append(child)
                 continue
-            name = describe(child) or "the value"
-            piece.add_hole(Hole(name, self._origin(child), indents_itself(child, self._indented)))
-            self.writeline(f"{self._constant(piece)}, ", child)
+            hole = (describe(child) or "the value", child.lineno, indents_itself(child, self._indented))
+            self.writeline(f"{self._per_file(partial(_piece, texts, hole))}, ", child)
             self.visit(_with_else(child, NOTHING), frame)
             self.write(",")
-            piece = Piece()
-        if piece.text:
-            self.writeline(f"{self._constant(piece)}, None,")
+            texts = []
+        if texts:
+            self.writeline(f"{self._per_file(partial(_piece, texts, None))}, None,")
         self.write("))")
 
     def start_write(self, frame: Frame, node: nodes.Node | None = None) -> None:
         """Opens the hole of a call block, a filter block or a recursive loop."""
         assert node
-        piece = Piece()
         indented = isinstance(node, nodes.FilterBlock) and indents_itself(node.filter, self._indented)
-        piece.add_hole(Hole("the block", self._origin(node), indented))
-        self.writeline(f"{frame.buffer}.extend(({self._constant(piece)}, ", node)
+        piece = self._per_file(partial(_piece, (), ("the block", node.lineno, indented)))
+        self.writeline(f"{frame.buffer}.extend(({piece}, ", node)
 
     def end_write(self, frame: Frame) -> None:
         self.write("))")
@@ -222,7 +256,7 @@ class Generator(CodeGenerator):
         if not node.name.startswith("_"):
             self.writeline(f"context.exported_vars.add({node.name!r})")
         targets = f"context.vars[{node.name!r}] = {frame.symbols.ref(node.name)}"
-        self.writeline(f"{targets} = {self._constant(self._defer(node))}(context)", node)
+        self.writeline(f"{targets} = {self._per_file(lambda template: template.deferred(node))}(context)", node)
 
     def visit_With(self, node: nodes.With, frame: Frame) -> None:
         self.newline(node)

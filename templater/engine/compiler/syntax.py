@@ -1,6 +1,7 @@
 """Which of Jinja's syntax the language has. What is not listed is refused, so a newer Jinja cannot add to it."""
 
 from jinja2 import nodes
+from jinja2.exceptions import TemplateSyntaxError
 
 _STATEMENTS = "Template Output If For Break Continue Macro CallBlock FilterBlock With Assign AssignBlock ExprStmt"
 _IMPORTS = "Import FromImport"
@@ -21,6 +22,14 @@ _REASONS: dict[type, tuple[str, str]] = {
     nodes.Block: (f"block {_PASTES}", _SPLICE),
     nodes.ScopedEvalContextModifier: ("autoescape is for HTML", "remove it: a hole needs no escaping"),
 }
+
+
+class Refusal(TemplateSyntaxError):
+    """A mistake in a template that Jinja would let through."""
+
+    def __init__(self, message: str, line: int, hint: str | None) -> None:
+        super().__init__(message, line)
+        self.hint = hint
 
 
 def why_refused(node: nodes.Node) -> tuple[str, str]:

@@ -1,0 +1,58 @@
+"""Files that differ only in their names and wording share their code. That must not show."""
+
+import pytest
+
+import templater
+
+CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:\n"
+
+
+def twins(project, first, second):
+    project.write(
+        {
+            "chart/Chart.yaml": "{apiVersion: v2, name: twins, version: 1.0.0}",
+            "chart/values.yaml": "word: w",
+            "chart/templates/a.yaml.j2": CONFIG_MAP % "a" + first,
+            "chart/templates/b.yaml.j2": CONFIG_MAP % "b" + second,
+        }
+    )
+    return [item["data"] for item in templater.render("chart")]
+
+
+def test_each_file_keeps_its_own_wording(project):
+    loop = "  {% for n in [1, 2] %}\n  KEY{{ n }}: {{ values.word }}-KEY\n  {% endfor %}\n"
+
+    made = twins(project, loop.replace("KEY", "x"), loop.replace("KEY", "y"))
+
+    assert made == [{"x1": "w-x", "x2": "w-x"}, {"y1": "w-y", "y2": "w-y"}]
+
+
+def test_a_mistake_in_one_files_wording_is_that_files(project):
+    with pytest.raises(templater.TemplaterError, match=r"b\.yaml\.j2:\d"):
+        twins(project, "  x: [{{ values.word }}, a]\n", "  x: [{{ values.word }}, a}\n")
+
+
+@pytest.mark.parametrize("name", ["first", "second"])
+@pytest.mark.parametrize("hole", ["{{ values.missing }}", "{{ 1 / 0 }}", "{{ 1 | nothing }}", "{{ 1 ? }}"])
+def test_a_mistake_in_shared_code_is_at_the_file_that_ran(project, name, hole):
+    project.write(
+        {
+            f"{name}/Chart.yaml": "{apiVersion: v2, name: twins, version: 1.0.0}",
+            f"{name}/templates/a.yaml.j2": CONFIG_MAP % name + f"  x: {hole}\n",
+        }
+    )
+
+    with pytest.raises(templater.TemplaterError, match=rf"^{name}/templates/a\.yaml\.j2:5: "):
+        templater.render(name)
+
+
+@pytest.mark.parametrize(
+    ("hole", "value"),
+    [('{{ "}}" }}', "}}"), ('{{ {"b": {"c": 1}} }}', {"b": {"c": 1}}), (r"{{ '\'%}' }}", "'%}"), ("{{ 5 % 3 }}", 2)],
+)
+def test_a_tag_does_not_end_inside_a_string_or_a_bracket(project, hole, value):
+    assert project.spec(f"a: {hole}") == {"a": value}
+
+
+def test_a_lone_carriage_return_ends_a_line_beside_a_dash(project):
+    assert project.spec("{%- if true -%}\ra: 1\rb: 2\n{% endif %}\n") == {"a": 1, "b": 2}
