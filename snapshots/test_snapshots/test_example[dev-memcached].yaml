@@ -33,6 +33,7 @@ spec:
       containers:
         - name: memcached
           image: memcached:1.6
+          imagePullPolicy: IfNotPresent
           ports:
             - name: memcache
               containerPort: 11211

@@ -14,6 +14,7 @@ from templater.pipeline.settings import Settings
 from templater.policy.requests import refuse_placement_requests
 from templater.sources.source import ReleaseInfo, Source, Values
 from templater.values.layers import OWN_KEY, Layer, stack
+from templater.values.unused import unused_keys
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
@@ -158,7 +159,8 @@ def _render(
         return [], findings
     render = release.source.render_again if release.again else release.source.render
     try:
-        objects = render(values, release.info, settings.cluster)
+        with unused_keys() as unused:
+            objects = render(values, release.info, settings.cluster)
     except TemplaterError as error:
         if not failed(findings):
             raise TemplaterError(error.message, error.at, error.hint, findings) from None
@@ -167,7 +169,7 @@ def _render(
     if settings.check_values:
         from templater.checks.values import unexpanded_templates
 
-        findings += unexpanded_templates(release.source, values, objects)
+        findings += [*dict.fromkeys(unused), *unexpanded_templates(release.source, values, objects)]
     return objects, findings
 
 

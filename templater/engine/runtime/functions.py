@@ -12,6 +12,7 @@ from templater.engine.runtime.budget import spend_size
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import defined
 from templater.errors import TemplaterError
+from templater.values.unused import report_unused
 from templater.wording import misspelt, nearest
 from templater.yamlio.nodes import Node, is_boolean
 
@@ -69,6 +70,12 @@ def _fail(message: Node, at: Node = None, hint: Node = None) -> None:
     raise TemplaterError(to_text(message), users_origin(at), None if hint is None else to_text(hint))
 
 
+def _warn_unused(path: Node, at: Node = None, hint: Node = None) -> None:
+    field, advice = to_text(path), None if hint is None else to_text(hint)
+    spend_size(len(field) + len(advice or ""))
+    report_unused(field, users_origin(at), advice)
+
+
 def _nearest(name: Node, choices: Node, typo: bool = False) -> str | None:
     return (misspelt if typo else nearest)(to_text(name), map(to_text, choices or ()))
 
@@ -87,4 +94,5 @@ FUNCTIONS: dict[str, Function] = {
     "namespace": Namespace,
     "nearest": _nearest,
     "range": _range,
+    "warn_unused": _warn_unused,
 }

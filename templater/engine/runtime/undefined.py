@@ -19,6 +19,7 @@ GLOBAL_NAMES = (
     "placement",
     "fail",
     "nearest",
+    "warn_unused",
     "file",
     "files",
     "text",

@@ -2,10 +2,21 @@
 application:
 # The value of the release_group label. Unset, it is the release's name.
 release_group:
+# The labels that select a component's pods. A running Deployment cannot change them.
+#   basic: release_group, application and component.
+#   openstack-helm: all of its labels, `pod.labels` included, which adopts what OpenStack-Helm's chart deployed.
+selectors: basic
+# Other names of a component: {osapi: {name: nova-api-osapi, label: os-api, aliases: [nova_api]}}.
+#   name: of its objects. Unset, it is <application>-<component>.
+#   label: the value of its `component` label, which is also its key under pod.labels and pod.affinity.anti.
+#   aliases: more keys under which the maps below may hold its entry.
+# Without aliases, its entry is under <component> or <application>_<component>, with `-` or `_`. That of a sole
+# component, or of `server`, may also be under <application>.
+components: {}
 
 # The containers' images.
 images:
-  # A component's image is the entry <application>_<component>, else <component>. `_` may stand for `-` in both.
+  # Each component's image. Here <application>_<component> comes before <component>.
   tags: {}
   # Always, IfNotPresent or Never.
   pull_policy: IfNotPresent
@@ -19,7 +30,7 @@ images:
 endpoints:
   # The local registry's hosts and port.
   local_image_registry: {}
-# The nodes of each component: {api: {node_selector_key: control-plane, node_selector_value: enabled}}.
+# The nodes of a component or the application: {api: {node_selector_key: control-plane, node_selector_value: enabled}}.
 labels: {}
 # More placement for each component, as named rules: {api: {nodeAffinity: {…}, podAffinity: {…}, spread: {…}}}.
 placement: {}
@@ -38,7 +49,7 @@ pod:
       topologyKey: {default: kubernetes.io/hostname}
       # From 1 to 100, for the preferred type.
       weight: {default: 10}
-  # More labels, under a component or `default`. They are not part of the selector.
+  # More labels, under a component or `default`. They are not part of a basic selector.
   labels: {}
   # Each component's command: {api: [keystone-api]}.
   command: {}
@@ -47,8 +58,9 @@ pod:
   # Each component's ports by name: {api: {http: 5000}}. A component with ports has a Service.
   ports: {}
   # Each component's volumes and mounts: {api: {volumes: […], volumeMounts: […]}}.
+  # They may also lie one level down, under the container's name.
   mounts: {}
-  # Probes, by component and then by container, which is named like its component:
+  # Probes, by component and then by container, which is named like its component or `default`:
   # {api: {api: {readiness: {enabled: true, params: {httpGet: {path: /, port: http}}}}}}.
   # Unless `params` says how, a probe opens the component's first port.
   probes: {}
@@ -61,6 +73,7 @@ pod:
   # The user that an application runs as: {keystone: {uid: 42424}}.
   user: {}
   # Security contexts: {<application>: {pod: {…}, container: {<component>: {…}}}}.
+  # A component's name may stand for the application's.
   security_context: {}
   # How pods are replaced and evicted.
   lifecycle:
