@@ -70,14 +70,16 @@ def check(
     *,
     kube_version: str | None = None,
     crds: Paths = (),
+    policies: Paths = (),
     nodes: StrPath | None = None,
 ) -> list[Finding]:
-    """What the API server would refuse, and the placement mistakes that it would accept."""
+    """What the API server would refuse, and the placement mistakes that it would accept. `policies` only validate."""
     items = [objects] if isinstance(objects, dict) else objects
     manifests = list(manifests_of((item, Origin("")) for item in items))
     settings = Settings(
         cluster=Capabilities(schemas.kube_version(kube_version)),
         crds=read_crds(_paths(crds)),
+        policies=read_policies(_paths(policies), mutates=False),
         nodes=None if nodes is None else os.fspath(nodes),
         check_values=False,
     )

@@ -94,7 +94,7 @@ def cluster(function: F) -> F:
 
 
 def policy(required: bool) -> Callable[[F], F]:
-    text = "A Kyverno policy or PlacementPolicy, or a folder of them."
+    text = "A file or folder of admission policies, Kyverno policies or PlacementPolicies."
     return click.option("--policy", "policies", multiple=True, required=required, type=PATH, metavar="PATH", help=text)
 
 
@@ -136,6 +136,7 @@ def settings(
     *,
     nodes: str | None = None,
     check: bool = True,
+    mutates: bool = True,
 ) -> "Settings":
     """The settings that the flags of a command without a fleet give."""
     from templater.kube import schemas
@@ -149,7 +150,7 @@ def settings(
     return Settings(
         cluster=Capabilities(kube).with_crds(given_crds),
         crds=given_crds,
-        policies=read_policies(policies),
+        policies=read_policies(policies, mutates=mutates),
         nodes=nodes,
         check_values=check,
         check_objects=check,

@@ -48,6 +48,7 @@ def _as_update(previous: Words, manifests: Sequence["Manifest"], settings: "Sett
 
 @click.command(short_help="Say what the API server would refuse, and find placement mistakes.")
 @options.inputs
+@options.policy(required=False)
 @options.cluster
 @options.nodes(required=False)
 @click.option(
@@ -60,7 +61,14 @@ def _as_update(previous: Words, manifests: Sequence["Manifest"], settings: "Sett
 @options.strict
 @options.output_format("text", "json", "github")
 def check(
-    inputs: Words, crds: Words, kube_version: str | None, nodes: str | None, previous: Words, strict: bool, form: str
+    inputs: Words,
+    policies: Words,
+    crds: Words,
+    kube_version: str | None,
+    nodes: str | None,
+    previous: Words,
+    strict: bool,
+    form: str,
 ) -> None:
     """Check manifests as the API server would, with no cluster, and find the placement mistakes that it accepts.
 
@@ -68,12 +76,13 @@ def check(
     Examples:
       templater check rendered/prod --nodes clusters/prod.yaml
       helm template web ./chart | templater check -
+      templater check rendered/prod --policy policies/    # validates, and runs no mutation
       templater check new.yaml --previous old.yaml
     """
     from templater.checks import reports
     from templater.yamlio.writer import dump_json
 
-    settings = options.settings(kube_version, crds, nodes=nodes)
+    settings = options.settings(kube_version, crds, policies, nodes=nodes, mutates=False)
     manifests, of_objects = _run_inputs(inputs, settings)
     findings = [*of_objects, *_as_update(previous, manifests, settings)]
     if form == "json":
@@ -84,7 +93,7 @@ def check(
     sys.exit(NO if failed(findings, strict) else 0)
 
 
-@click.command(short_help="Apply Kyverno policies and PlacementPolicies to manifests.")
+@click.command(short_help="Apply admission policies and PlacementPolicies to manifests.")
 @options.inputs
 @options.policy(required=True)
 @options.cluster

@@ -29,6 +29,10 @@ class Leniency(NamedTuple):
 STRICT = Leniency()
 
 
+class FailedTest(TemplaterError):
+    """A `test` operation found another value."""
+
+
 def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leniency: Leniency = STRICT) -> Node:
     """A patched copy of `tree`. An operation that does not fit it is an error at its own line, with `hint`."""
     tree = _copy(tree)
@@ -44,8 +48,9 @@ def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leni
             # Their messages show the object, which may be a Secret.
             tree = None
         if not isinstance(tree, dict):
-            problem = "does not have the expected value" if verb == "test" else "is not in the object"
-            raise TemplaterError(f"cannot {verb} {path}: it {problem}", operation.at, hint)
+            if verb == "test":
+                raise FailedTest(f"cannot test {path}: it does not have the expected value", operation.at, hint)
+            raise TemplaterError(f"cannot {verb} {path}: it is not in the object", operation.at, hint)
     return tree
 
 

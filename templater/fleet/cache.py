@@ -94,6 +94,6 @@ def _facts_used(facts: EnvironmentFacts, provides: EnvironmentFacts, result: Rel
     groups = {definition.identity[0] for definition in definitions} | {group for group, _ in provides.crds}
     crds = [fingerprints.of_crd(crd) for (group, _), crd in facts.crds.items() if group in groups]
     namespaces = sorted({definition.namespace for definition in definitions})
-    labels = [facts.namespaces.get(namespace) for namespace in namespaces]
+    labels = [(facts.namespaces.get(name), facts.namespace_annotations.get(name)) for name in namespaces]
     autoscaled = sorted(key for key in facts.autoscaled if key[0] in namespaces)
     return digest([*crds, repr(labels), repr(autoscaled)])

@@ -18,6 +18,7 @@ SHARED_CRDS = 256
 class Crd(NamedTuple):
     """What a CustomResourceDefinition says of its kind."""
 
+    plural: str
     namespaced: bool
     served: tuple[str, ...]
     """The versions that are served and have a schema."""
@@ -72,6 +73,7 @@ def crds_in(manifests: Iterable[Manifest], release: str = "") -> dict[CustomKind
 def _crd(manifest: Manifest) -> Crd:
     spec = manifest.data["spec"]
     return Crd(
+        plural=str(dig(spec, ("names", "plural"))),
         namespaced=spec.get("scope") != "Cluster",
         served=tuple(_served_schemas(spec["versions"])),
         drops_status=any(dig(version, ("subresources", "status")) is not None for version in spec["versions"]),

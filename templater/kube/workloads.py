@@ -167,10 +167,10 @@ def scale_targets(manifests: Iterable[Manifest]) -> set[WorkloadKey]:
     }
 
 
-def namespace_labels(manifests: Iterable[Manifest]) -> dict[str, dict[str, str]]:
-    """The labels of each Namespace object, by its name."""
+def namespace_labels(manifests: Iterable[Manifest], field: str = "labels") -> dict[str, dict[str, str]]:
+    """The labels of each Namespace object by its name, or another such `field` of its metadata."""
     namespaces = (item for item in manifests if item.kind == "Namespace" and not item.group)
-    return {item.name: string_map(item.metadata.get("labels")) for item in namespaces}
+    return {item.name: string_map(item.metadata.get(field)) for item in namespaces}
 
 
 def workload_key(manifest: Manifest) -> WorkloadKey:

@@ -17,6 +17,7 @@ class EnvironmentFacts(NamedTuple):
 
     crds: Crds = {}
     namespaces: Mapping[str, Labels] = {}
+    namespace_annotations: Mapping[str, Labels] = {}
     autoscaled: Collection[WorkloadKey] = ()
 
 
@@ -26,7 +27,10 @@ NO_FACTS = EnvironmentFacts()
 def facts_of(manifests: Sequence[Manifest], release: str) -> EnvironmentFacts:
     """What these objects of a release provide."""
     return EnvironmentFacts(
-        crds=crds_in(manifests, release), namespaces=namespace_labels(manifests), autoscaled=scale_targets(manifests)
+        crds=crds_in(manifests, release),
+        namespaces=namespace_labels(manifests),
+        namespace_annotations=namespace_labels(manifests, "annotations"),
+        autoscaled=scale_targets(manifests),
     )
 
 
@@ -35,5 +39,6 @@ def joined_facts(parts: Sequence[EnvironmentFacts]) -> EnvironmentFacts:
     return EnvironmentFacts(
         crds={kind: crd for part in reversed(parts) for kind, crd in part.crds.items()},
         namespaces={name: labels for part in parts for name, labels in part.namespaces.items()},
+        namespace_annotations={name: items for part in parts for name, items in part.namespace_annotations.items()},
         autoscaled={key for part in parts for key in part.autoscaled},
     )

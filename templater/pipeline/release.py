@@ -200,7 +200,16 @@ def _with_policies(
         if not source.is_finished:
             refuse_placement_requests(manifests)
         return manifests, []
-    return settings.policies.apply(manifests, facts.namespaces, facts.autoscaled)
+    from templater.policy.surroundings import Surroundings
+
+    surroundings = Surroundings(
+        kube_version=settings.cluster.kube.bundled,
+        crds=facts.crds,
+        namespace_labels=facts.namespaces,
+        namespace_annotations=facts.namespace_annotations,
+        autoscaled=facts.autoscaled,
+    )
+    return settings.policies.apply(manifests, surroundings)
 
 
 def _summary(

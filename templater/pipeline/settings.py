@@ -43,10 +43,10 @@ def read_crds(paths: Sequence[str]) -> Crds:
     return crds
 
 
-def read_policies(paths: Sequence[str]) -> "Policies | None":
+def read_policies(paths: Sequence[str], *, mutates: bool = True) -> "Policies | None":
     """The policies in files or folders. None without any, which spares loading their libraries."""
     if not paths:
         return None
     from templater.policy.policies import Policies
 
-    return Policies(paths)
+    return Policies(paths, mutates=mutates)

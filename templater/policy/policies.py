@@ -1,74 +1,123 @@
-"""Loads policy files, and applies them in the order given."""
+"""Loads policy files, and applies them: every mutation in the order given, then every validation."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
 from templater.kube.manifest import Manifest, idle_ignores, ignores_of, read_manifests
-from templater.kube.selectors import Labels
-from templater.kube.workloads import WorkloadKey, workload_key
+from templater.kube.workloads import workload_key
 from templater.policy.kyverno.policy import KyvernoPolicy
-from templater.policy.kyverno.refusals import refused
 from templater.policy.placement import PlacementPolicy
+from templater.policy.refusals import refused
 from templater.policy.requests import ANNOTATION, not_given
+from templater.policy.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from templater.policy.admission.policies import AdmissionPolicies
 
 # These often lie in a folder of policies, and change no object.
 _BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
+_CLASSIC_KINDS = (("kyverno.io", "ClusterPolicy"), ("kyverno.io", "Policy"))
+_PLACEMENT_KIND = ("apps.k8s.appscode.com", "PlacementPolicy")
+_CEL_KINDS = frozenset(
+    kind
+    for verb in ("Validating", "Mutating")
+    for kind in (
+        ("admissionregistration.k8s.io", f"{verb}AdmissionPolicy"),
+        ("admissionregistration.k8s.io", f"{verb}AdmissionPolicyBinding"),
+        ("policies.kyverno.io", f"{verb}Policy"),
+        ("policies.kyverno.io", f"Namespaced{verb}Policy"),
+    )
+)
 
 
 class Policies:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._all: list[KyvernoPolicy | PlacementPolicy] = []
-        self._placements: dict[str, PlacementPolicy] = {}
-        self.warnings: list[Finding] = []
-        for path in paths:
-            for manifest in read_manifests([path]):
-                if manifest.group not in _BYSTANDERS and not manifest.at.file.endswith("kustomization.yaml"):
-                    self._add(manifest)
+    """The policies in some files or folders. Those that mutate are loaded, but run only if it `mutates`."""
 
-    def _add(self, manifest: Manifest) -> None:
-        if manifest.group == "kyverno.io" and manifest.kind in ("ClusterPolicy", "Policy"):
-            self._all.append(kyverno := KyvernoPolicy(manifest))
-            self.warnings += without_ignored([*kyverno.warnings, *idle_ignores([manifest])], ignores_of([manifest]))
-        elif (manifest.group, manifest.kind) == ("apps.k8s.appscode.com", "PlacementPolicy"):
-            if manifest.name in self._placements:
-                raise TemplaterError(f"the PlacementPolicy {manifest.name} is given twice", manifest.at, "rename one")
-            self._all.append(placement := PlacementPolicy(manifest))
-            self._placements[manifest.name] = placement
-        elif manifest.group.endswith("kyverno.io"):
-            raise refused(f"the kind {manifest.kind} of {manifest.group}", manifest.at)
-        else:
-            hint = "give a ClusterPolicy or Policy of kyverno.io/v1, or a PlacementPolicy of apps.k8s.appscode.com/v1"
+    def __init__(self, paths: Sequence[str], *, mutates: bool = True) -> None:
+        given = [manifest for path in paths for manifest in read_manifests([path]) if not _is_bystander(manifest)]
+        self._given = given
+        self._mutates = mutates
+        self._admission = _admission_policies(given)
+        self._refuse_strangers()
+        self._classic = {item: KyvernoPolicy(item) for item in given if _kind(item) in _CLASSIC_KINDS}
+        self._placements = _placements([item for item in given if _kind(item) == _PLACEMENT_KIND])
+        warnings = [
+            *(finding for policy in self._classic.values() for finding in policy.warnings),
+            *(self._admission.warnings if self._admission else ()),
+            *idle_ignores(given),
+        ]
+        self.warnings = without_ignored(warnings, ignores_of(given))
+
+    def _refuse_strangers(self) -> None:
+        param_kinds = self._admission.param_kinds if self._admission else ()
+        for manifest in self._given:
+            is_policy = _kind(manifest) in (*_CLASSIC_KINDS, _PLACEMENT_KIND, *_CEL_KINDS)
+            if is_policy or (manifest.api_version, manifest.kind) in param_kinds:
+                continue
+            if manifest.group.endswith("kyverno.io"):
+                raise refused(f"the kind {manifest.kind} of {manifest.group}", manifest.at)
+            hint = "give Kubernetes' admission policies with their bindings and params, Kyverno's, or a PlacementPolicy"
             raise TemplaterError(f"{manifest.ref} is not a policy", manifest.at, hint)
 
-    def apply(
-        self, manifests: Sequence[Manifest], namespaces: Mapping[str, Labels], autoscaled: Collection[WorkloadKey] = ()
-    ) -> tuple[list[Manifest], list[Finding]]:
-        """The objects after every policy, and the warnings. The other arguments tell of their whole environment."""
-        warnings: list[Finding] = []
-
-        def place(items: list[Manifest], only: PlacementPolicy | None) -> list[Manifest]:
-            results = []
-            for item in items:
-                name = item.annotation(ANNOTATION)
-                if name is None or (only and only.name != name):
-                    results.append(item)
-                else:
-                    results += self._placement(name, item).apply(
-                        item, workload_key(item) in autoscaled, warnings.append
-                    )
-            return results
-
+    def apply(self, manifests: Sequence[Manifest], surroundings: Surroundings) -> tuple[list[Manifest], list[Finding]]:
+        """The objects after every policy, with the denials and warnings."""
+        findings: list[Finding] = []
+        report = findings.append
+        admission = self._admission.start(manifests, surroundings, report) if self._admission else None
         current = list(manifests)
-        for policy in self._all:
-            if isinstance(policy, KyvernoPolicy):
-                current = [policy.apply(item, namespaces, warnings.append) for item in current]
-            else:
-                current = place(current, policy)
-        # A Kyverno rule may have added the annotation after its policy's turn.
-        return place(current, None), warnings
+        for policy in self._given if self._mutates else ():
+            if policy in self._classic:
+                current = [self._classic[policy].apply(item, surroundings.namespace_labels, report) for item in current]
+            elif _kind(policy) == _PLACEMENT_KIND:
+                current = self._placed(current, policy.name, surroundings, report)
+            elif admission:
+                current = admission.mutate(policy, current)
+        if self._mutates:
+            # A rule may have added the annotation after its policy's turn.
+            current = self._placed(current, None, surroundings, report)
+        if admission:
+            current = admission.mutate_again(current)
+            admission.validate(current)
+        return current, list(dict.fromkeys(findings))
 
-    def _placement(self, name: str, manifest: Manifest) -> PlacementPolicy:
-        if name not in self._placements:
-            raise not_given(name, manifest, self._placements)
-        return self._placements[name]
+    def _placed(
+        self, manifests: list[Manifest], only: str | None, surroundings: Surroundings, report: Callable[[Finding], None]
+    ) -> list[Manifest]:
+        results = []
+        for item in manifests:
+            name = item.annotation(ANNOTATION)
+            if name is None or only not in (None, name):
+                results.append(item)
+            elif name in self._placements:
+                results += self._placements[name].apply(item, workload_key(item) in surroundings.autoscaled, report)
+            else:
+                raise not_given(name, item, self._placements)
+        return results
+
+
+def _kind(manifest: Manifest) -> tuple[str, str]:
+    return manifest.group, manifest.kind
+
+
+def _is_bystander(manifest: Manifest) -> bool:
+    return manifest.group in _BYSTANDERS or manifest.at.file.endswith("kustomization.yaml")
+
+
+def _admission_policies(given: Sequence[Manifest]) -> "AdmissionPolicies | None":
+    """None without any, which spares loading CEL."""
+    if not (own := [manifest for manifest in given if _kind(manifest) in _CEL_KINDS]):
+        return None
+    from templater.policy.admission.policies import AdmissionPolicies
+
+    return AdmissionPolicies(own, given)
+
+
+def _placements(manifests: Sequence[Manifest]) -> dict[str, PlacementPolicy]:
+    policies = {}
+    for manifest in manifests:
+        if manifest.name in policies:
+            raise TemplaterError(f"the PlacementPolicy {manifest.name} is given twice", manifest.at, "rename one")
+        policies[manifest.name] = PlacementPolicy(manifest)
+    return policies

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from templater.policy.kyverno.patterns import amounts, glob, in_range, is_number
-from templater.policy.kyverno.refusals import refused
 from templater.policy.kyverno.semver import precedence
 from templater.policy.kyverno.variables import Variables, as_text, substitution
+from templater.policy.refusals import refused
 from templater.yamlio.convert import plain
 from templater.yamlio.shape import ConfigField
 

@@ -18,11 +18,12 @@ def images(manifest: Manifest) -> dict[str, Any]:
             continue
         for container in containers:
             if isinstance(image := dig(container, ("image",)), str):
-                found.setdefault(field, {})[str(container.get("name"))] = _parts(image)
+                found.setdefault(field, {})[str(container.get("name"))] = image_parts(image)
     return found
 
 
-def _parts(image: str) -> dict[str, str]:
+def image_parts(image: str) -> dict[str, str]:
+    """The parts that a reference has, with Docker's defaults for the registry and the tag."""
     rest, _, digest = image.partition("@")
     registry, slash, path = rest.partition("/")
     if not (slash and ("." in registry or ":" in registry or registry == "localhost")):

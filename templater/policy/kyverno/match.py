@@ -6,10 +6,11 @@ from typing import NamedTuple
 from templater.kube.affinity import NAMESPACE_NAME
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.kube.manifest import Manifest
-from templater.kube.selectors import Labels, Selector, matches
+from templater.kube.selectors import Labels, matches
 from templater.kube.workloads import string_map
 from templater.policy.kyverno.patterns import glob
-from templater.policy.kyverno.refusals import refuse_keys
+from templater.policy.refusals import refuse_keys
+from templater.policy.selectors import requirements_of
 from templater.yamlio.shape import ConfigField
 
 _NEEDS_A_USER = ("subjects", "roles", "clusterRoles")
@@ -45,14 +46,7 @@ class _LabelTest:
 
     def __init__(self, field: ConfigField) -> None:
         self._labels = field.only("matchLabels", "matchExpressions")["matchLabels"].text_map()
-        self._expressions: Selector = tuple(
-            (
-                item["key"].text(),
-                item["operator"].choice(("In", "NotIn", "Exists", "DoesNotExist")),
-                tuple(item["values"].texts()),
-            )
-            for item in field["matchExpressions"].items()
-        )
+        self._expressions = requirements_of(field)
 
     def __call__(self, labels: Labels) -> bool:
         return _has_all(labels, self._labels) and matches(self._expressions, labels)

@@ -8,9 +8,9 @@ from templater.kube.merging import UNKNOWN, shape_of
 from templater.policy.kyverno.conditions import preconditions
 from templater.policy.kyverno.images import images
 from templater.policy.kyverno.match import namespace_of
-from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.strategic import anchored_merge, refuse_validation_anchors
 from templater.policy.kyverno.variables import Unresolved, Variables, bare_expression, substitution
+from templater.policy.refusals import refuse_keys
 from templater.yamlio.convert import plain, same_data
 from templater.yamlio.nodes import Node, dig, replaced
 from templater.yamlio.shape import ConfigField

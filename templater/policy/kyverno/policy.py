@@ -14,8 +14,9 @@ from templater.origins import Origin
 from templater.policy.kyverno import autogen
 from templater.policy.kyverno.match import Match, Subject, filters_of, hangs_on_missing_namespace, namespace_of
 from templater.policy.kyverno.mutation import PATCHES, Run, Step, mutation
-from templater.policy.kyverno.refusals import refuse_keys
 from templater.policy.kyverno.variables import Unresolved
+from templater.policy.refusals import refuse_keys
+from templater.policy.selectors import guessed
 from templater.wording import listed, misspelt
 from templater.yamlio.nodes import dig
 from templater.yamlio.shape import ConfigField
@@ -100,7 +101,7 @@ class KyvernoPolicy:
             subject = Subject(manifest, namespaces, rule.as_pod)
             reaches = rule.match(subject) and not rule.exclude(subject)
             if hangs_on_missing_namespace(rule.match, rule.exclude, subject):
-                warn(self._guessed(rule, manifest, reaches))
+                warn(guessed(f"rule {rule.name} of policy {self.name}", rule.at, manifest, reaches))
             if not reaches:
                 continue
             result = self._run(rule, manifest, template if rule.as_pod else (), warn)
@@ -119,14 +120,6 @@ class KyvernoPolicy:
         except TemplaterError as error:
             message = f"policy {self.name}, rule {rule.name}, on {manifest.ref}: {error.message}"
             raise TemplaterError(message, error.at or self._at, error.hint) from None
-
-    def _guessed(self, rule: _Rule, manifest: Manifest, reaches: bool) -> Finding:
-        message = (
-            f"the namespaceSelector of rule {rule.name} of policy {self.name} cannot be judged without the Namespace "
-            f"{manifest.namespace}, so the rule was {'applied' if reaches else 'skipped'} as if that had no labels"
-        )
-        hint = "add that Namespace, with its labels, to the input or to a release of the environment"
-        return found("policy/skipped", message, at=rule.at, hint=hint, subject=manifest.subject)
 
     def _skipped(self, rule: _Rule, manifest: Manifest, warn: Callable[[Finding], None], error: Unresolved) -> None:
         message = f"rule {rule.name} of policy {self.name} was skipped, as {error.message}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from templater.edits.kustomize_merge import ItemPatch, kustomize_merge
 from templater.kube.merging import Shape
 from templater.policy.kyverno.patterns import ANCHOR, fits
-from templater.policy.kyverno.refusals import refused
+from templater.policy.refusals import refused
 from templater.yamlio.nodes import Map, Node, Seq, dig, origin, placed, text
 
 # The signs before an anchor's `(key)`.

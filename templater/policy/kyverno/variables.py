@@ -14,7 +14,7 @@ from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin
 from templater.policy.kyverno.functions import FUNCTIONS
-from templater.policy.kyverno.refusals import refused
+from templater.policy.refusals import refused
 from templater.yamlio.convert import located, plain, too_deep
 from templater.yamlio.nodes import Map, Node, Seq, origin, placed, text
 

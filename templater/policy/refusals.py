@@ -6,7 +6,7 @@ from templater.yamlio.shape import ConfigField
 
 
 def refused(feature: str, at: Origin | None) -> TemplaterError:
-    hint = "leave this rule to Kyverno in the cluster, and keep it out of the policies given to templater"
+    hint = "leave this rule to the cluster, and keep it out of the policies given to templater"
     return TemplaterError(f"{feature} is not supported at render time", at, hint)
 
 

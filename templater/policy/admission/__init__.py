@@ -1,0 +1,1 @@
+"""The CEL policies: Kubernetes' admission policies and Kyverno's, as one model."""

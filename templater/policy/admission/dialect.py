@@ -1,0 +1,117 @@
+"""What policies write and the CEL library does not take, rewritten token by token."""
+
+from collections.abc import Mapping, Sequence
+
+from templater.cel.tokens import CLOSERS, closers_of, is_member
+
+Tokens = Sequence[str]
+
+_TYPE_NAMES = ("Object", "JSONPatch")
+
+
+def runnable(tokens: Tokens) -> list[str]:
+    """The same expression for the library. It must be valid CEL."""
+    return _with_optional_receivers(_with_empty_old_object(_with_maps_for_literals(tokens)))
+
+
+def with_variables(tokens: Tokens, variables: Mapping[str, Tokens]) -> list[str]:
+    """The expression inside a binding of each variable that it needs.
+
+    A binding keeps its value's type and is evaluated only if it is read, so one that fails matters only then.
+    """
+    body, needed = _with_bound_names(tokens, variables)
+    for position, (name, definition) in reversed(list(enumerate(variables.items()))):
+        if name in needed:
+            value, its_own = _with_bound_names(definition, dict(list(variables.items())[:position]))
+            body = ["cel", ".", "bind", "(", _bound(name), ",", *value, ",", *body, ")"]
+            needed |= its_own
+    return body
+
+
+def variable_names(tokens: Tokens) -> dict[int, str]:
+    """The NAME of each `variables.NAME`, by the index where that starts."""
+    return {
+        index: tokens[index + 2]
+        for index, token in enumerate(tokens[:-2])
+        if token == "variables" and tokens[index + 1] == "." and not is_member(tokens, index)
+    }
+
+
+def _with_bound_names(tokens: Tokens, variables: Mapping[str, Tokens]) -> tuple[list[str], set[str]]:
+    result = list(tokens)
+    read = {index: name for index, name in variable_names(tokens).items() if name in variables}
+    for index, name in read.items():
+        result[index : index + 3] = [_bound(name), "", ""]
+    return [token for token in result if token], set(read.values())
+
+
+def _bound(name: str) -> str:
+    return f"_variable_{name}"
+
+
+def _with_maps_for_literals(tokens: Tokens) -> list[str]:
+    """`Object.spec{a: 1}` becomes `{"a": 1}`."""
+    result, closers = list(tokens), closers_of(tokens)
+    for opener, closer in closers.items():
+        if tokens[opener] != "{" or not opener:
+            continue
+        start = opener - 1
+        while is_member(tokens, start) and start >= 2:
+            start -= 2
+        if tokens[start] not in _TYPE_NAMES:
+            continue
+        result[start:opener] = [""] * (opener - start)
+        index = opener + 1
+        while index < closer:
+            if tokens[index - 1] in ("{", ",") or (tokens[index - 1] == "?" and tokens[index - 2] in ("{", ",")):
+                result[index] = tokens[index] if tokens[index] == "?" else _field_name(tokens[index])
+            index = closers.get(index, index) + 1
+    return [token for token in result if token]
+
+
+def _field_name(token: str) -> str:
+    """A field whose name is one of CEL's words is written as `__namespace__`."""
+    name = token[2:-2] if token.startswith("__") and token.endswith("__") else token.strip("`")
+    return f'"{name}"'
+
+
+def _with_empty_old_object(tokens: Tokens) -> list[str]:
+    """To Kubernetes, null has no fields, while the library fails if it is asked."""
+    result = []
+    for index, token in enumerate(tokens):
+        before, after = list(tokens[max(index - 2, 0) : index]), list(tokens[index + 1 : index + 3])
+        is_asked = token == "oldObject" and (after == [".", "?"] or before == ["has", "("])
+        result += ["dyn", "(", "{", "}", ")"] if is_asked and not is_member(tokens, index) else [token]
+    return result
+
+
+def _with_optional_receivers(tokens: Tokens) -> list[str]:
+    """Kubernetes takes `orValue` on a plain value too."""
+    openers = {closer: opener for opener, closer in closers_of(tokens).items()}
+    result = list(tokens)
+    for index, token in enumerate(tokens):
+        if token == "orValue" and index and tokens[index - 1] == ".":
+            start, is_optional = _receiver(tokens, index - 2, openers)
+            if not is_optional:
+                result[start] = f"cel.bind(_value, dyn({result[start]}"
+                result[index - 1] = "), type(_value) == optional_type ? _value : optional.of(_value))."
+    return result
+
+
+def _receiver(tokens: Tokens, last: int, openers: Mapping[int, int]) -> tuple[int, bool]:
+    """Where the chain of fields, indexes and calls that ends at `last` starts, and whether it surely is an optional."""
+    is_optional, has_call = False, False
+    while True:
+        first = openers.get(last, last)
+        if first != last:
+            has_call |= tokens[first] == "("
+            is_optional |= tokens[first + 1] == "?" and tokens[first] == "[" and not has_call
+            before = tokens[first - 1] if first else ""
+            if tokens[first] == "{" or not (before in CLOSERS or (before.isidentifier() and before != "in")):
+                return first, False if tokens[first] == "[" else is_optional
+            last = first - 1
+        elif is_member(tokens, first):
+            is_optional |= tokens[first - 1] == "?" and not has_call
+            last = first - (3 if tokens[first - 1] == "?" else 2)
+        else:
+            return first, is_optional

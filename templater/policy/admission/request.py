@@ -1,0 +1,124 @@
+"""One object as an admission request, and what expressions see of it."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from templater.cel.language import Inputs
+from templater.kube.affinity import NAMESPACE_NAME
+from templater.kube.crds import is_namespaced
+from templater.kube.defaults import with_defaults
+from templater.kube.manifest import Data, Manifest
+from templater.kube.schemas import bundle
+from templater.kube.selectors import Labels
+from templater.kube.workloads import POD_KINDS, Keys, string_map
+from templater.policy.admission.expressions import language
+from templater.policy.surroundings import Surroundings
+from templater.yamlio.nodes import dig
+
+
+class Request:
+    """Each part is worked out when a policy first needs it, and then serves them all."""
+
+    def __init__(self, manifest: Manifest, surroundings: Surroundings) -> None:
+        self.manifest = manifest
+        self.surroundings = surroundings
+        self.version = manifest.api_version.rpartition("/")[2]
+        self.namespace = manifest.namespace if is_namespaced(manifest, surroundings.crds) else ""
+        self.labels = string_map(manifest.metadata.get("labels"))
+        self.knows_namespace = not self.namespace or self.namespace in surroundings.namespace_labels
+        self._crd = surroundings.crds.get((manifest.group, manifest.kind))
+        self.plural = self._crd.plural if self._crd else _plural(manifest.kind)
+        self._inputs: dict[tuple[Keys, bool, Manifest | None], Inputs] = {}
+
+    @cached_property
+    def served_versions(self) -> list[str]:
+        if self._crd:
+            return list(self._crd.served)
+        parts = (name.split("/") for name in bundle(self.surroundings.kube_version).kinds)
+        return [part[-2] for part in parts if (part[0], part[-1]) == (self.manifest.group, self.manifest.kind)]
+
+    @cached_property
+    def namespace_labels(self) -> Labels | None:
+        """Those of a Namespace itself, and None for any other object that is in none."""
+        if self.namespace:
+            return {**self.surroundings.namespace_labels.get(self.namespace, {}), NAMESPACE_NAME: self.namespace}
+        is_namespace = (self.manifest.group, self.manifest.kind) == ("", "Namespace")
+        return {**self.labels, NAMESPACE_NAME: self.manifest.name} if is_namespace else None
+
+    @cached_property
+    def template(self) -> Keys:
+        """Where a controller has its pod template. Empty for any other object."""
+        kind = POD_KINDS.get((self.manifest.group, self.manifest.kind))
+        has_one = kind and "." not in self.manifest.group and isinstance(dig(self.manifest.data, kind.template), dict)
+        return kind.template if kind and has_one else ()
+
+    @cached_property
+    def _stored(self) -> Data:
+        return stored(self.manifest, self.surroundings.kube_version)
+
+    def seen(self, template: Keys, is_defaulted: bool) -> Data:
+        """The `object` variable. With a `template`, the pod's metadata and spec stand for its controller's."""
+        data = self._stored if is_defaulted else self.manifest.data
+        own = {"name": self.manifest.name} | ({"namespace": self.namespace} if self.namespace else {})
+        part = dig(data, template) or {}
+        metadata = part.get("metadata")
+        return {**data, **part, "metadata": (metadata if isinstance(metadata, dict) else {}) | own}
+
+    def inputs(self, template: Keys, is_defaulted: bool, params: Manifest | None) -> Inputs:
+        key = (template, is_defaulted, params)
+        if key not in self._inputs:
+            given = stored(params, self.surroundings.kube_version) if params else None
+            self._inputs[key] = self.inputs_for(self.seen(template, is_defaulted), given)
+        return self._inputs[key]
+
+    def inputs_for(self, seen: Data, params: Data | None) -> Inputs:
+        """The variables, with any stand-in for the object."""
+        return language().inputs({"object": seen, "params": params, **self._context})
+
+    @cached_property
+    def _context(self) -> Mapping[str, Any]:
+        manifest = self.manifest
+        kind = {"group": manifest.group, "version": self.version, "kind": manifest.kind}
+        resource = {"group": manifest.group, "version": self.version, "resource": self.plural}
+        request = {
+            "operation": "CREATE",
+            "name": manifest.name,
+            "namespace": self.namespace,
+            "kind": kind,
+            "requestKind": kind,
+            "resource": resource,
+            "requestResource": resource,
+            "dryRun": False,
+        }
+        return {"oldObject": None, "request": request, "namespaceObject": self._namespace_object()}
+
+    def _namespace_object(self) -> Data | None:
+        if not self.namespace:
+            return None
+        annotations = self.surroundings.namespace_annotations.get(self.namespace)
+        metadata = {"name": self.namespace, "labels": self.namespace_labels}
+        return {
+            "metadata": metadata | ({"annotations": annotations} if annotations else {}),
+            "status": {"phase": "Active"},
+        }
+
+
+def stored(manifest: Manifest, kube_version: str) -> Data:
+    """The object with the server's defaults. One that is too malformed for that is seen as it is written."""
+    try:
+        data = with_defaults(manifest, kube_version)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return manifest.data
+    # Go writes this field even when it is empty.
+    return {"rules": None} | data if manifest.kind in ("Role", "ClusterRole") else data
+
+
+def _plural(kind: str) -> str:
+    name = kind.lower()
+    if name == "endpoints":
+        return name
+    if re.search("[^aeiou]y$", name):
+        return f"{name[:-1]}ies"
+    return f"{name}es" if name.endswith(("s", "x", "ch", "sh")) else f"{name}s"
