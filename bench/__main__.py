@@ -4,7 +4,7 @@ import sys
 import tempfile
 from contextlib import chdir
 
-from bench import fleets, helm_fleets, planning, shapes, streams
+from bench import fleets, helm_fleets, planning, policies, shapes, streams
 
 BENCHMARKS = {
     "build": fleets.against_helm,
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "release": fleets.one_release,
     "check": streams.check,
     "mutate": streams.mutate,
+    "policies": policies.policies,
     "plan": planning.against_scheduler,
     "drain": planning.drain,
     "charts": shapes.charts,

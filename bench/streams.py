@@ -6,7 +6,7 @@ import yaml
 
 from bench.timing import HERE, Figures, in_turns, run, seconds, write
 
-POLICY = HERE.parent / "policies/hardening.yaml"
+POLICY = HERE / "cluster-policy.yaml"
 
 
 def release() -> str:
@@ -15,6 +15,11 @@ def release() -> str:
 
 def repeat(name: str, text: str, count: int) -> None:
     write(name, "".join(text.replace("placeholder", f"svc{i}") for i in range(count)))
+
+
+def deployments(name: str, count: int) -> None:
+    deployment = next(item for item in yaml.safe_load_all(release()) if item and item["kind"] == "Deployment")
+    repeat(name, "---\n" + yaml.safe_dump(deployment), count)
 
 
 def check() -> Figures:
@@ -30,8 +35,7 @@ def check() -> Figures:
 
 
 def mutate() -> Figures:
-    deployment = next(item for item in yaml.safe_load_all(release()) if item and item["kind"] == "Deployment")
-    repeat("all.yaml", "---\n" + yaml.safe_dump(deployment), 1000)
+    deployments("all.yaml", 1000)
     commands = f"templater mutate all.yaml --policy {POLICY}", f"kyverno apply {POLICY} --resource all.yaml"
     for command in commands:
         if run(command).count("allowPrivilegeEscalation: false") != 1000:

@@ -1,17 +1,19 @@
-apiVersion: kyverno.io/v1
-kind: ClusterPolicy
+# No container may gain privileges unless it asks to. Autogen takes this rule for Pods to their controllers.
+apiVersion: policies.kyverno.io/v1
+kind: MutatingPolicy
 metadata:
   name: hardening
 spec:
-  rules:
-    - name: no-privilege-escalation
-      match:
-        any:
-          - resources: {kinds: [Pod]}
-      mutate:
-        patchStrategicMerge:
-          spec:
-            containers:
-              - (name): "?*"
-                securityContext:
-                  +(allowPrivilegeEscalation): false
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}
+  mutations:
+    - patchType: ApplyConfiguration
+      applyConfiguration:
+        expression: >-
+          Object{spec: Object.spec{containers: object.spec.containers.map(container, Object.spec.containers{
+            name: container.name,
+            securityContext: Object.spec.containers.securityContext{
+              allowPrivilegeEscalation: container.?securityContext.?allowPrivilegeEscalation.orValue(false)
+            }
+          })}}

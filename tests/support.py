@@ -160,3 +160,41 @@ def kyverno_policy(*rules, name="test", **spec):
         "metadata": {"name": name},
         "spec": {"rules": rules, **spec},
     }
+
+
+def without_empties(node):
+    if isinstance(node, dict):
+        kept = {key: without_empties(item) for key, item in node.items()}
+        return {key: item for key, item in kept.items() if item not in (None, {}, [])}
+    return [without_empties(item) for item in node] if isinstance(node, list) else node
+
+
+def comparable(objects):
+    placed = (item | {"metadata": {"namespace": "default"} | item["metadata"]} for item in objects)
+    return {(item["kind"], item["metadata"]["name"]): without_empties(item) for item in placed}
+
+
+def admission_policy(resources=None, *, name="house", kyverno=False, **spec):
+    """A CEL policy with any binding that it needs. Kyverno's is for pods, and Kubernetes' own for everything."""
+    verb = "Mutating" if "mutations" in spec else "Validating"
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": [resources or "*"]}
+    if kyverno:
+        rule |= {"apiGroups": [""], "apiVersions": ["v1"], "resources": [resources or "pods"]}
+    head = {"metadata": {"name": name}, "spec": {"matchConstraints": {"resourceRules": [rule]}, **spec}}
+    if kyverno:
+        return [{"apiVersion": "policies.kyverno.io/v1", "kind": f"{verb}Policy", **head}]
+    api = f"admissionregistration.k8s.io/{'v1beta1' if 'mutations' in spec else 'v1'}"
+    bound = {"policyName": name} | ({} if "mutations" in spec else {"validationActions": ["Deny"]})
+    return [
+        {"apiVersion": api, "kind": f"{verb}AdmissionPolicy", **head},
+        {"apiVersion": api, "kind": f"{verb}AdmissionPolicyBinding", "metadata": {"name": name}, "spec": bound},
+    ]
+
+
+def json_patching(*operations):
+    expression = f"[{', '.join(f'JSONPatch{operation}' for operation in operations)}]"
+    return {"patchType": "JSONPatch", "jsonPatch": {"expression": expression}}
+
+
+def applying(expression):
+    return {"patchType": "ApplyConfiguration", "applyConfiguration": {"expression": expression}}

@@ -150,7 +150,7 @@ class ControlPlane:
             --secure-port={port} --endpoint-reconciler-type=none --service-cluster-ip-range=10.96.0.0/16
             --tls-cert-file=cert --tls-private-key-file=key --token-auth-file=tokens --authorization-mode=RBAC
             --service-account-issuer=test --service-account-key-file=key --service-account-signing-key-file=key
-            --feature-gates={self._gates}
+            --feature-gates={self._gates} --runtime-config=admissionregistration.k8s.io/v1beta1=true
             --allow-privileged --enable-aggregator-routing --disable-admission-plugins={",".join(PLUGINS_OFF)}""")
         trust = ssl.create_default_context(cafile=self._folder / "cert")
         self._connection = http.client.HTTPSConnection(HOST, port, timeout=TIMEOUT, context=trust)

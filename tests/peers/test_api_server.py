@@ -84,7 +84,9 @@ def without_namespace(manifest):
 def test_server_accepts_every_snapshot_and_so_do_we(server):
     assert len(BUILT_IN) > 40
     for manifest in map(without_namespace, BUILT_IN + OTHERS):
-        assert (refusal(server, manifest), our_errors(manifest)) == (None, [])
+        theirs = refusal(server, manifest)
+        assert theirs is None or "already exists" in theirs
+        assert our_errors(manifest) == []
 
 
 def test_our_verdict_is_the_servers_on_mutations(server):

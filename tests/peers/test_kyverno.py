@@ -6,7 +6,7 @@ from functools import reduce
 import pytest
 import yaml
 
-from tests.support import ROOT, kyverno_policy, merging, pod, spread, workload
+from tests.support import ROOT, comparable, kyverno_policy, merging, pod, spread, workload
 
 CONTAINERS = [
     {
@@ -137,20 +137,9 @@ RULES = {
     ),
 }
 POLICIES = {name: kyverno_policy(rule) for name, rule in RULES.items()} | {
-    name: (ROOT / f"policies/{name}.yaml").read_text() for name in ("hardening", "zone-spread")
+    "hardening": (ROOT / "policies/hardening.yaml").read_text(),
+    "benchmark": (ROOT / "bench/cluster-policy.yaml").read_text(),
 }
-
-
-def without_empties(node):
-    if isinstance(node, dict):
-        kept = {key: without_empties(item) for key, item in node.items()}
-        return {key: item for key, item in kept.items() if item not in (None, {}, [])}
-    return [without_empties(item) for item in node] if isinstance(node, list) else node
-
-
-def comparable(objects):
-    placed = (item | {"metadata": {"namespace": "default"} | item["metadata"]} for item in objects)
-    return {(item["kind"], item["metadata"]["name"]): without_empties(item) for item in placed}
 
 
 @pytest.mark.parametrize("name", POLICIES)

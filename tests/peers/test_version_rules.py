@@ -6,7 +6,7 @@ from tests.checks.test_version_rules import STORABLE, TOO_LARGE, cases_of
 from tests.peers.control_plane import ApiError, ControlPlane
 from tests.peers.test_api_server import refusal
 
-NOT_IN_1_34 = {Gate.RESTART_ALL}
+NOT_IN_1_34 = {Gate.RESTART_ALL, Gate.SUSPENDED_JOB_RESOURCES}
 
 
 @pytest.mark.parametrize("version", bundled_versions())

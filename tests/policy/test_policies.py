@@ -4,6 +4,7 @@ from templater import TemplaterError
 from templater.kube.manifest import read_manifests
 from templater.kube.workloads import namespace_labels, scale_targets
 from templater.policy.policies import Policies
+from templater.policy.surroundings import Surroundings
 from tests.support import HOST, REQUIRED, ZONE, kyverno_policy, merging, pod, spread, workload
 
 
@@ -11,7 +12,8 @@ def apply(project, policy, *objects):
     project.write({"policy.yaml": policy, "objects.yaml": list(objects)})
     policies = Policies(["policy.yaml"])
     given = read_manifests(["objects.yaml"])
-    manifests, warnings = policies.apply(given, namespace_labels(given), scale_targets(given))
+    surroundings = Surroundings("1.34", {}, namespace_labels(given), {}, scale_targets(given))
+    manifests, warnings = policies.apply(given, surroundings)
     return [manifest.data for manifest in manifests], [finding.rule for finding in policies.warnings + warnings]
 
 

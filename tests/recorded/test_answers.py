@@ -7,7 +7,7 @@ from collections import Counter
 
 import templater
 from tests.recorded.loading import each_case, strict
-from tests.support import CHART
+from tests.support import CHART, comparable
 
 
 @each_case("validation.jsonl")
@@ -137,3 +137,21 @@ def test_check_refuses_what_a_crds_rules_refuse(project, case):
         findings = [found._asdict() for found in templater.check([case["crd"], *case["objects"]])]
 
     assert {(found["object"], found["severity"]) for found in findings} == {(name, "error") for name in case["refused"]}
+
+
+@each_case("validating.jsonl")
+def test_policies_deny_what_their_engines_deny(project, case):
+    project.write({"policy.yaml": case["policy"]})
+
+    findings = templater.check(case["objects"], policies="policy.yaml", kube_version="1.34")
+
+    assert {found.object for found in findings if found.rule == "policy/denied"} == set(case["refused"])
+
+
+@each_case("mutating.jsonl")
+def test_policies_mutate_as_their_engines_do(project, case):
+    project.write({"policy.yaml": case["policy"], "objects.yaml": case["resources"]})
+
+    ours = project.json("mutate objects.yaml --policy policy.yaml --no-check")["items"]
+
+    assert comparable(ours) == comparable(case["expected"])

@@ -18,6 +18,7 @@ class Gate(StrEnum):
     IMAGE_VOLUME = "ImageVolume"
     RELAXED_SERVICE_NAMES = "RelaxedServiceNameValidation"
     RESTART_ALL = "RestartAllContainersOnContainerExits"
+    SUSPENDED_JOB_RESOURCES = "MutablePodResourcesForSuspendedJobs"
     STRICT_ADDRESSES = "StrictIPCIDRValidation"
     TRUST_BUNDLES = "ClusterTrustBundleProjection"
     SCALE_TO_ZERO = "HPAScaleToZero"
@@ -30,7 +31,7 @@ Gates = frozenset[Gate]
 _TURNED_ON = {
     "1.34": (Gate.POD_RESOURCES, Gate.SAME_ZONE_TRAFFIC),
     "1.35": (Gate.RESTART_RULES, Gate.ENV_FILES, Gate.HOSTNAME_OVERRIDE, Gate.AUTOSCALER_TOLERANCE, Gate.IMAGE_VOLUME),
-    "1.36": (Gate.RELAXED_SERVICE_NAMES, Gate.RESTART_ALL, Gate.STRICT_ADDRESSES),
+    "1.36": (Gate.RELAXED_SERVICE_NAMES, Gate.RESTART_ALL, Gate.SUSPENDED_JOB_RESOURCES, Gate.STRICT_ADDRESSES),
     "1.37": (Gate.TRUST_BUNDLES, Gate.SCALE_TO_ZERO, Gate.STATEFUL_SET_UNAVAILABLE, Gate.POD_CERTIFICATES),
 }
 

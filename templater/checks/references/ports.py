@@ -29,7 +29,10 @@ class NodePort(NamedTuple):
 def unmet_target_ports(service: Selection, index: PodIndex) -> Iterator[TargetPort]:
     """The named target ports that none of the Service's pods in `index` has."""
     selector, manifest, _ = service
-    for position, port in enumerate(manifest.data["spec"].get("ports", ())):
+    spec = manifest.data["spec"]
+    if spec.get("clusterIP") == "None":  # it gives addresses, and its clients choose the port
+        return
+    for position, port in enumerate(spec.get("ports", ())):
         name = port.get("targetPort")
         if name and isinstance(name, str) and not _is_served(name, selector, index):
             message = f"no pod that it selects has a port named {name}, so this port leads nowhere"

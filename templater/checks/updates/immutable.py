@@ -6,6 +6,7 @@ What depends on the cluster, such as whether a claim can grow, is let through.
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from templater.checks.api.gates import Gate, gates_of
 from templater.checks.updates.change import Change
 from templater.kube.manifest import Manifest
 from templater.kube.quantity import parse_quantity
@@ -127,6 +128,8 @@ def _job(change: Change) -> Iterator[Refusal]:
         paths = (
             path for path in paths if not _steps_into(path, 2, ["metadata"]) and not _steps_into(path, 3, _SCHEDULING)
         )
+        if Gate.SUSPENDED_JOB_RESOURCES in gates_of(change.version):
+            paths = (path for path in paths if not _steps_into(path, 5, ["resources"]))
     yield from _first(paths, _NEW_JOB)
     was, now = change.stored("spec", "completions")
     lingers = change.written("spec", "completions") == (None, None) and was is not None

@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
-from templater.cel.tokens import CLOSERS, closers_of, is_member
+from templater.cel.tokens import CLOSERS, closers_of, is_member, tokens_of
 
 Tokens = Sequence[str]
 
 _TYPE_NAMES = ("Object", "JSONPatch")
+_IN_ORDER = "type(_value) == map ? _sortedKeys(_value) : _value"
+# What each method is called on instead. Kubernetes takes `orValue` on a plain value too. The library goes through a
+# map in an order that differs from run to run, which would reach the rendered tree.
+_ADAPTERS = {
+    "orValue": "type(_value) == optional_type ? _value : optional.of(_value)",
+    "map": _IN_ORDER,
+    "filter": _IN_ORDER,
+}
 
 
 def runnable(tokens: Tokens) -> list[str]:
     """The same expression for the library. It must be valid CEL."""
-    return _with_optional_receivers(_with_empty_old_object(_with_maps_for_literals(tokens)))
+    return _with_adapted_receivers(_with_empty_old_object(_with_maps_for_literals(tokens)))
 
 
 def with_variables(tokens: Tokens, variables: Mapping[str, Tokens]) -> list[str]:
@@ -85,33 +93,37 @@ def _with_empty_old_object(tokens: Tokens) -> list[str]:
     return result
 
 
-def _with_optional_receivers(tokens: Tokens) -> list[str]:
-    """Kubernetes takes `orValue` on a plain value too."""
+def _with_adapted_receivers(tokens: Tokens) -> list[str]:
     openers = {closer: opener for opener, closer in closers_of(tokens).items()}
     result = list(tokens)
-    for index, token in enumerate(tokens):
-        if token == "orValue" and index and tokens[index - 1] == ".":
+    for index, token in enumerate(tokens[:-1]):
+        if token in _ADAPTERS and index and (tokens[index - 1], tokens[index + 1]) == (".", "("):
             start, is_optional = _receiver(tokens, index - 2, openers)
             if not is_optional:
                 result[start] = f"cel.bind(_value, dyn({result[start]}"
-                result[index - 1] = "), type(_value) == optional_type ? _value : optional.of(_value))."
-    return result
+                result[index - 1] = f"), {_ADAPTERS[token]})."
+    return tokens_of(" ".join(result))
 
 
 def _receiver(tokens: Tokens, last: int, openers: Mapping[int, int]) -> tuple[int, bool]:
-    """Where the chain of fields, indexes and calls that ends at `last` starts, and whether it surely is an optional."""
+    """Where the chain of fields, indexes and calls that ends at `last` starts, and whether it surely is an optional.
+
+    It is if a `.?` or `[?` has no call after it.
+    """
     is_optional, has_call = False, False
     while True:
         first = openers.get(last, last)
-        if first != last:
-            has_call |= tokens[first] == "("
-            is_optional |= tokens[first + 1] == "?" and tokens[first] == "[" and not has_call
-            before = tokens[first - 1] if first else ""
-            if tokens[first] == "{" or not (before in CLOSERS or (before.isidentifier() and before != "in")):
-                return first, False if tokens[first] == "[" else is_optional
-            last = first - 1
-        elif is_member(tokens, first):
-            is_optional |= tokens[first - 1] == "?" and not has_call
-            last = first - (3 if tokens[first - 1] == "?" else 2)
+        if first == last:
+            if not is_member(tokens, first):
+                return first, is_optional
+            is_asked = tokens[first - 1] == "?"
+            last = first - (3 if is_asked else 2)
         else:
-            return first, is_optional
+            before = tokens[first - 1] if first else ""
+            follows_a_value = before in CLOSERS or (before.isidentifier() and before != "in")
+            if tokens[first] == "{" or not follows_a_value:
+                return first, is_optional
+            has_call |= tokens[first] == "("
+            is_asked = tokens[first + 1] == "?"
+            last = first - 1
+        is_optional |= is_asked and not has_call

@@ -36,6 +36,7 @@ class Code(NamedTuple):
 def language() -> Language:
     functions = [
         Function("jsonpatch.escapeKey", 1, lambda key: text(key).replace("~", "~0").replace("/", "~1")),
+        Function("_sortedKeys", 1, sorted),
         Function("image", 1, _image),
         Function("parseImageReference", 1, _image),
         method("registry", 1, lambda image: content_of("image", image)["registry"]),

@@ -38,7 +38,7 @@ def kyverno_policy(manifest: Manifest) -> AdmissionPolicy:
     if mode.text("Kubernetes") != "Kubernetes":
         raise refused(f"the mode {mode.text()}", mode.at)
     policy = _shared(manifest, spec, conditions_see_variables=True)
-    is_enabled = spec["evaluation"]["admission"]["enabled"].node not in (False,)
+    is_enabled = spec["evaluation"]["admission"]["enabled"].node != 0
     actions = spec["validationActions"]
     listed = spec["autogen"]["podControllers"]["controllers"]
     controllers = [name for name in _CONTROLLERS if not listed or name in listed.texts()]

@@ -1,0 +1,200 @@
+import pytest
+
+import templater
+from tests.support import IMAGE, ROOT, admission_policy, applying, json_patching, pod, workload
+
+SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"password": "hunter2"}}
+
+
+def denials(project, objects, *validations, **spec):
+    project.write({"policy.yaml": admission_policy(validations=list(validations), **spec)})
+    return [item for item in templater.check(objects, policies="policy.yaml") if item.rule.startswith("policy/")]
+
+
+def mutated(project, manifest, *mutations, status=0, **spec):
+    project.write({"policy.yaml": admission_policy(mutations=list(mutations), **spec), "in.yaml": manifest})
+    done = project.run("mutate in.yaml --policy policy.yaml --format json", status)
+    return done.stderr if status else project.json("mutate in.yaml --policy policy.yaml")["items"][0]
+
+
+def test_a_denial_names_the_values_line_and_the_policys(project):
+    project.write({"v.yaml": "replicas: 2\nimage:\n  repository: web\n  tag: latest\n"})
+
+    said = project.run(f"render web builtin:app -f v.yaml --policy {ROOT}/policies/pinned-images.yaml", 1).stderr
+
+    assert said.startswith("v.yaml:")
+    assert "containers[0].image: pin each image" in said
+    assert "pinned-images.yaml:13" in said
+
+
+def test_a_denial_blames_the_item_that_breaks_the_rule(project):
+    two = pod("a", containers=[{"name": "a", "image": "good"}, {"name": "b", "image": "bad"}])
+
+    [denial] = denials(project, [two], {"expression": "object.spec.containers.all(c, c.image == 'good')"})
+
+    assert denial.field == "spec.containers[1].image"
+    assert denial.message == "failed expression: object.spec.containers.all(c, c.image == 'good')"
+
+
+@pytest.mark.parametrize(
+    "validation",
+    [
+        {"expression": "false", "messageExpression": "'is ' + string(base64.decode(object.data.password + 'A'))"},
+        {"expression": "false", "messageExpression": "'is ' + object.data.password"},
+        {"expression": "false", "messageExpression": "'is ' + variables.password"},
+        {"expression": "int(variables.password) > 0"},
+        {"expression": "{'a': true}[variables.password]"},
+    ],
+)
+def test_no_message_shows_a_secrets_data(project, validation):
+    variables = [{"name": "password", "expression": "object.data.password"}]
+
+    [denial] = denials(project, [SECRET], validation, variables=variables)
+
+    assert "hunter2" not in str(denial)
+    assert "aHVudGVyMg" not in str(denial)
+
+
+def test_a_message_expression_may_name_a_secret_and_its_keys(project):
+    message = "object.metadata.name + ' has ' + object.data.map(key, key).join()"
+
+    assert (
+        denials(project, [SECRET], {"expression": "false", "messageExpression": message})[0].message == "s has password"
+    )
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "variables.second.hasValue() && variables.fine",
+        "oldObject == null && !has(oldObject.spec) && oldObject.?spec.?a.orValue(1) == 1",
+        "object.metadata.name.orValue('b') == 'a' && [1].orValue([]).size() == 1 && (1 + 1).orValue(0) == 2",
+        "object.metadata.?labels[?'x'].orValue('y').orValue('z') == 'y'",
+        "object.spec.containers.all(resource, resource.name == 'app')",
+        "'Object{a: 1}' == 'Object' + '{a: 1}' // time.now",
+        "{'q': 1, 'w': 2, 'e': 3, 'r': 4, 't': 5}.filter(key, true).map(key, key).join() == 'eqrtw'",
+        "request.resource.resource == 'pods' && namespaceObject.metadata.name == 'default'",
+        "image('nginx').registry() == 'index.docker.io' && image('a.io/b/c:1').repository() == 'b/c'",
+    ],
+)
+def test_what_holds(project, expression):
+    definitions = {"broken": "object.nothing", "first": "object.?spec", "second": "variables.first", "fine": "true"}
+    variables = [{"name": name, "expression": text} for name, text in definitions.items()]
+
+    assert denials(project, [pod("a")], {"expression": expression}, variables=variables) == []
+
+
+@pytest.mark.parametrize(
+    ("expression", "named"),
+    [
+        ("resource.Get('v1', 'pods', 'a', 'b') != null", "resource.Get is not supported"),
+        ("http.Get('a').ok", "http.Get is not supported"),
+        ("time.now() > timestamp(0)", "time.now is not supported"),
+        ("authorizer.group('').allowed()", "authorizer.group is not supported"),
+        ("request.userInfo.username == 'a'", "request.userInfo is not supported"),
+        ("nonsense(object)", "uses nonsense"),
+        ("variables.missing", "reads variables.missing"),
+        ("object.spec.(", "is not valid CEL"),
+    ],
+)
+def test_what_cannot_run_is_refused_at_its_line(project, expression, named):
+    with pytest.raises(templater.TemplaterError, match=named) as raised:
+        denials(project, [], {"expression": expression})
+
+    assert raised.value.at.file == "policy.yaml"
+
+
+def test_a_policy_without_its_binding_and_the_reverse(project):
+    policy, binding = admission_policy(validations=[{"expression": "false"}])
+    project.write({"policy.yaml": [policy, binding | {"spec": binding["spec"] | {"policyName": "huose"}}]})
+
+    findings = templater.check([pod("a")], policies="policy.yaml")
+
+    assert [(item.rule, item.hint) for item in findings] == [
+        ("policy/unbound", "add a ValidatingAdmissionPolicyBinding"),
+        ("policy/unbound", "did you mean house?"),
+    ]
+
+
+def test_a_policy_among_the_objects_applies_to_nothing():
+    findings = templater.check([pod("a"), *admission_policy(validations=[{"expression": "false"}])])
+
+    assert findings == []
+
+
+def test_policies_see_a_namespace_that_another_release_makes(project):
+    rule = {"expression": "namespaceObject.metadata.annotations.team == 'shop'"}
+    releases = {"web": {"chart": "builtin:app", "namespace": "a", "set": IMAGE}, "base": {"manifests": "base.yaml"}}
+    project.write(
+        {
+            "fleet.yaml": {"policies": ["policy.yaml"], "environments": {"prod": {}}, "releases": releases},
+            "policy.yaml": admission_policy("deployments", validations=[rule]),
+        }
+    )
+    for team, status in (("shop", 0), ("other", 1)):
+        metadata = {"name": "a", "annotations": {"team": team}}
+        project.write({"base.yaml": {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}})
+
+        assert ("[policy/denied]" in project.run("build", status).stderr) == bool(status)
+
+
+def test_a_patch_sees_defaults_and_writes_none(project):
+    container = {"name": "app", "image": "a", "ports": [{"containerPort": 80}]}
+    original = workload(replicas=None, containers=[container])
+    del original["spec"]["replicas"]
+    patches = [
+        "{op: 'replace', path: '/spec/replicas', value: object.spec.replicas + 1}",
+        "{op: 'add', path: '/spec/template/spec/securityContext/runAsUser', value: 1}",
+        "{op: 'remove', path: '/spec/revisionHistoryLimit'}",
+        "{op: 'add', path: '/spec/template/spec/containers', value: object.spec.template.spec.containers}",
+    ]
+
+    result = mutated(project, original, json_patching(*patches))
+
+    assert result == workload(replicas=2, containers=[container], securityContext={"runAsUser": 1})
+
+
+def test_a_failed_test_drops_its_patch_and_a_missing_parent_denies(project):
+    label = "{op: 'add', path: '/metadata/annotations/a', value: 'b'}"
+
+    assert mutated(project, pod("a"), json_patching("{op: 'test', path: '/kind', value: 'Job'}", label)) == pod("a")
+    assert "cannot add /metadata/annotations/a" in mutated(project, pod("a"), json_patching(label), status=1)
+
+
+def test_an_apply_configuration_may_not_name_what_is_atomic(project):
+    patch = applying("Object{spec: Object.spec{tolerations: [Object.spec.tolerations{key: 'a'}]}}")
+
+    assert "names spec.tolerations, which only a JSONPatch" in mutated(project, pod("a"), patch, status=1)
+
+
+def test_new_keys_come_in_the_order_of_the_expression(project):
+    keys = list("zebra")
+    patch = applying(f"Object{{metadata: Object.metadata{{annotations: {dict.fromkeys(keys, 'x')}}}}}")
+
+    assert list(mutated(project, pod("a"), patch)["metadata"]["annotations"]) == keys
+
+
+@pytest.mark.parametrize(("again", "expected"), [("Never", "no"), ("IfNeeded", "yes")])
+def test_a_policy_may_ask_for_a_second_turn(project, again, expected):
+    def labelling(key, value):
+        return [applying(f"Object{{metadata: Object.metadata{{labels: {{'{key}': {value}}}}}}}")]
+
+    first = admission_policy(
+        mutations=labelling("copy", "object.metadata.?labels.?late.orValue('no')"), reinvocationPolicy=again
+    )
+    project.write({"1.yaml": first, "2.yaml": admission_policy(name="b", mutations=labelling("late", "'yes'"))})
+    project.write({"in.yaml": pod("a")})
+
+    [result] = project.json("mutate in.yaml --policy 1.yaml --policy 2.yaml")["items"]
+
+    assert result["metadata"]["labels"]["copy"] == expected
+
+
+def test_autogen_puts_a_json_patch_on_the_pod_template(project):
+    [policy] = admission_policy(
+        kyverno=True,
+        mutations=[json_patching("{op: 'add', path: '/spec/hostname', value: object.spec.dnsPolicy.lowerAscii()}")],
+    )
+    project.write({"policy.yaml": policy, "in.yaml": workload()})
+
+    assert project.json("mutate in.yaml --policy policy.yaml")["items"] == [workload(hostname="clusterfirst")]
