@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from templater.checks.api.custom import RULE_NOT_RUN
 from templater.checks.api.server import NO_SCHEMA
 from templater.checks.placement.provided import CustomResources
 from templater.checks.placement.selection import PodIndex, blocked_drains, still_unmatched
@@ -27,10 +28,10 @@ def check_across(summaries: Sequence[CheckSummary], finishing: Collection[Worklo
 
 
 def once_per_group(findings: Iterable[Finding]) -> list[Finding]:
-    """Keeps the first warning about each group that has no schema, and every other finding."""
+    """Keeps the first warning about each group that has no schema and each rule that cannot be run, and every other finding."""
     kept: dict[object, Finding] = {}
     for position, finding in enumerate(findings):
-        kept.setdefault(finding.message if finding.rule == NO_SCHEMA else position, finding)
+        kept.setdefault(finding.message if finding.rule in (NO_SCHEMA, RULE_NOT_RUN) else position, finding)
     return list(kept.values())
 
 

@@ -123,8 +123,7 @@ class Jobs:
 
         def finish(facts: EnvironmentFacts) -> ReleaseResult:
             second = None if release.source.repeatable else partial(again, facts)
-            crds = {**facts.crds, **settings.crds, **rendered.provides.crds}
-            return to_commit(instance, rendered.finish(facts), self._before(instance), second, crds)
+            return to_commit(instance, rendered.finish(facts), self._before(instance), second)
 
         return rendered.provides, finish
 

@@ -7,7 +7,6 @@ from templater.findings import Finding, failed, without_ignored
 from templater.fleet.committing import committable
 from templater.fleet.layout import Files
 from templater.fleet.model import ReleaseInstance
-from templater.kube.crds import Crds
 from templater.kube.manifest import Data
 from templater.pipeline.facts import EnvironmentFacts
 from templater.pipeline.release import Finished
@@ -72,7 +71,7 @@ def as_background(instance: ReleaseInstance, finished: Finished) -> ReleaseResul
 
 
 def to_commit(
-    instance: ReleaseInstance, finished: Finished, before: Before, again: Callable[[], Finished] | None, crds: Crds
+    instance: ReleaseInstance, finished: Finished, before: Before, again: Callable[[], Finished] | None
 ) -> ReleaseResult:
     """Its files, judged as an update. If they are not those on disk, it is made `again` to see if it is random."""
     contents = committable(instance, finished.manifests)
@@ -88,7 +87,7 @@ def to_commit(
         from templater.fleet.release_update import judge_release
 
         server = server_of(instance.environment.kube.bundled)
-        update = judge_release(contents, before.deployed, before.output, server, crds)
+        update = judge_release(contents, before.deployed, before.output, server, finished.crds)
     return ReleaseResult(
         summary=_portable(instance, finished),
         findings=[*finished.findings, *contents.refusals, *of_chance],

@@ -44,6 +44,8 @@ class Finished(NamedTuple):
     findings: list[Finding]
     """About its values, hooks and policies. Those about its objects are in `summary`."""
     summary: "CheckSummary | None"
+    crds: Crds
+    """Those that count for it."""
     key_uses: Sequence["KeyUse"] = ()
     """How its keys that must name an object fared. Whoever knows all the releases of a layer reports the misses."""
 
@@ -99,6 +101,7 @@ def run_release(release: Release, settings: Settings) -> Rendered:
             manifests=manifests,
             findings=without_ignored([*of_values, *edited.findings], {**ignores, **edits.value_ignores}),
             summary=_summary(manifests, settings, facts, ignores),
+            crds=facts.crds,
             key_uses=[use._replace(miss=None) for use in edited.key_uses] if was_stopped else edited.key_uses,
         )
 

@@ -18,6 +18,7 @@ STEP_KEYS = set(
     "field.yaml",
     "defaults.yaml",
     "authoring.yaml",
+    "references.yaml",
 )
 def test_scenario(project, case):
     project.write(case.get("files", {}))

@@ -1,6 +1,5 @@
 """The forms that the API server requires of strings."""
 
-import base64
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,31 +7,24 @@ from typing import NamedTuple
 
 from templater.checks.api.cron import is_schedule
 from templater.kube.quantity import parse_quantity, percentage
+from templater.kube.text_forms import (
+    as_prefix,
+    is_base64,
+    is_date_time,
+    is_dns_label,
+    is_label_key,
+    is_label_value,
+    is_service_name,
+    is_subdomain,
+    is_uuid,
+    like,
+)
 
 
 class Format(NamedTuple):
     test: Callable[[str], object]
     message: str
     hint: str | None = None
-
-
-def _like(pattern: str, longest: int | None = None) -> Callable[[str], bool]:
-    return lambda value: len(value) <= (longest or len(value)) and re.fullmatch(pattern, value) is not None
-
-
-_DNS_PART = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_is_subdomain = _like(rf"{_DNS_PART}(?:\.{_DNS_PART})*", 253)
-_is_label_name = _like(r"[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?", 63)
-
-
-def as_prefix(value: str) -> str:
-    """A name that may end in a dash, as the server completes it before checking it."""
-    return value[:-2] + "a" if len(value) > 1 and value.endswith("-") else value
-
-
-def _is_label_key(value: str) -> bool:
-    prefix, slash, name = value.rpartition("/")
-    return _is_label_name(name) and (not slash or _is_subdomain(prefix))
 
 
 def _is_ip(value: str, version: int | None = None) -> bool:
@@ -49,7 +41,7 @@ def _is_ip(value: str, version: int | None = None) -> bool:
 
 def _is_cidr(value: str) -> bool:
     address, _, bits = value.partition("/")
-    return _is_ip(address) and _like("[0-9]{1,3}")(bits) and int(bits) <= (128 if ":" in address else 32)
+    return _is_ip(address) and like("[0-9]{1,3}")(bits) and int(bits) <= (128 if ":" in address else 32)
 
 
 def _is_strict_ip(value: str) -> bool:
@@ -71,14 +63,6 @@ def _is_strict_cidr(value: str) -> bool:
     return ipaddress.ip_network(value, strict=False).network_address == ipaddress.ip_address(address)
 
 
-def _is_base64(value: str) -> bool:
-    text = value.replace("\n", "").replace("\r", "")
-    try:
-        return len(text) == len(base64.b64encode(base64.b64decode(text, validate=True)))
-    except ValueError:
-        return False
-
-
 def _is_time_zone(value: str) -> bool:
     import zoneinfo
 
@@ -93,51 +77,46 @@ def _is_relative(value: str) -> bool:
 
 
 def _is_host(value: str) -> bool:
-    return _is_subdomain(value.removeprefix("*.")) and len(value) <= 253
+    return is_subdomain(value.removeprefix("*.")) and len(value) <= 253
 
 
 def _is_resource(value: str) -> bool:
     standard = value in ("cpu", "memory", "ephemeral-storage") or value.startswith("hugepages-")
-    return _is_label_key(value) and (standard or ("/" in value and not value.startswith("requests.")))
+    return is_label_key(value) and (standard or ("/" in value and not value.startswith("requests.")))
 
 
 _LOWER = "use lower-case letters, digits and `-`"
 _LABEL = "use at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit"
 _STRICT_IP = "write IPv4 without leading zeros, and not as ::ffff:…"
-_DATE_TIME = (
-    r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])[Tt]([01]\d|2[0-3]):[0-5]\d:[0-6]\d(\.\d+)?([Zz]|[-+]\d\d:\d\d)"
-)
 
 FORMATS = {
-    "dns-label": Format(_like(_DNS_PART, 63), "must be a DNS label", f"{_LOWER}, at most 63, with no `-` at an end"),
+    "dns-label": Format(is_dns_label, "must be a DNS label", f"{_LOWER}, at most 63, with no `-` at an end"),
     "dns-subdomain": Format(
-        _is_subdomain, "must be a DNS name", f"{_LOWER} and `.`, at most 253, with no `-` at an end"
+        is_subdomain, "must be a DNS name", f"{_LOWER} and `.`, at most 253, with no `-` at an end"
     ),
-    "name-prefix": Format(lambda value: _is_subdomain(as_prefix(value)), "must be a DNS name", f"{_LOWER} and `.`"),
-    "service-name": Format(
-        _like(rf"(?=[a-z]){_DNS_PART}", 63), "must be a DNS label that starts with a letter", f"{_LOWER}, at most 63"
-    ),
-    "path-segment": Format(_like(r"(?!\.\.?$)[^/%]+"), "must not be `.` or `..`, or hold `/` or `%`"),
-    "label-key": Format(_is_label_key, "must be a label key", f"{_LABEL}, after an optional `dns.prefix/`"),
-    "label-value": Format(lambda value: not value or _is_label_name(value), "must be a label value", _LABEL),
+    "name-prefix": Format(lambda value: is_subdomain(as_prefix(value)), "must be a DNS name", f"{_LOWER} and `.`"),
+    "service-name": Format(is_service_name, "must be a DNS label that starts with a letter", f"{_LOWER}, at most 63"),
+    "path-segment": Format(like(r"(?!\.\.?$)[^/%]+"), "must not be `.` or `..`, or hold `/` or `%`"),
+    "label-key": Format(is_label_key, "must be a label key", f"{_LABEL}, after an optional `dns.prefix/`"),
+    "label-value": Format(is_label_value, "must be a label value", _LABEL),
     "annotation-key": Format(
-        lambda value: _is_label_key(value.lower()),
+        lambda value: is_label_key(value.lower()),
         "must be an annotation key",
         f"{_LABEL}, after an optional `prefix/`",
     ),
     "port-name": Format(
-        _like(r"(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*", 15),
+        like(r"(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*", 15),
         "must be a port name",
         f"{_LOWER}, at most 15, with a letter among them; write a port number without quotes",
     ),
     "config-key": Format(
-        _like(r"(?!\.$|\.\.)[-._a-zA-Z0-9]+", 253), "must be a file name", "use letters, digits, `-`, `_` and `.`"
+        like(r"(?!\.$|\.\.)[-._a-zA-Z0-9]+", 253), "must be a file name", "use letters, digits, `-`, `_` and `.`"
     ),
-    "env-name": Format(_like(r"[ -<>-~]+"), "must be printable ASCII without `=`"),
+    "env-name": Format(like(r"[ -<>-~]+"), "must be printable ASCII without `=`"),
     "sysctl": Format(
-        _like(r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?", 253), "must be a sysctl"
+        like(r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?", 253), "must be a sysctl"
     ),
-    "header-name": Format(_like(r"[-A-Za-z0-9]+"), "must be an HTTP header name"),
+    "header-name": Format(like(r"[-A-Za-z0-9]+"), "must be an HTTP header name"),
     "resource-name": Format(
         _is_resource, "must be cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain, as a.com/gpu"
     ),
@@ -159,9 +138,9 @@ FORMATS = {
         "must be a number, or a percentage up to 100%",
         "write 1 without quotes, or 25%",
     ),
-    "byte": Format(_is_base64, "must be base64", "use `| b64encode`; a Secret also takes plain text in stringData"),
-    "date-time": Format(_like(_DATE_TIME), "must be a time such as 2025-01-31T12:00:00Z"),
-    "uuid": Format(_like(r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"), "must be a UUID"),
+    "byte": Format(is_base64, "must be base64", "use `| b64encode`; a Secret also takes plain text in stringData"),
+    "date-time": Format(is_date_time, "must be a time such as 2025-01-31T12:00:00Z"),
+    "uuid": Format(is_uuid, "must be a UUID"),
     "ip": Format(_is_ip, "must be an IP address"),
     "ipv4": Format(lambda value: _is_ip(value, 4), "must be an IPv4 address"),
     "ipv6": Format(lambda value: _is_ip(value, 6), "must be an IPv6 address"),
@@ -182,9 +161,9 @@ FORMATS = {
         "must be a host name",
         f"{_LOWER} and `.`; no scheme, port or IP address; `*.` may lead",
     ),
-    "external-name": Format(lambda value: _is_subdomain(value.removesuffix(".")), "must be a DNS name"),
+    "external-name": Format(lambda value: is_subdomain(value.removesuffix(".")), "must be a DNS name"),
     "search-domain": Format(
-        lambda value: value == "." or _is_subdomain(value.removesuffix(".").replace("_", "a")), "must be a DNS name"
+        lambda value: value == "." or is_subdomain(value.removesuffix(".").replace("_", "a")), "must be a DNS name"
     ),
     "relative-path": Format(_is_relative, "must be a relative path without `..`"),
     "volume-file": Format(

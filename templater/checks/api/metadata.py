@@ -1,6 +1,5 @@
 """Names, labels, annotations and label selectors."""
 
-from templater.checks.api.formats import as_prefix
 from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
@@ -16,6 +15,7 @@ from templater.checks.api.rules import (
 )
 from templater.checks.problem import Problems
 from templater.kube.manifest import Data, Manifest
+from templater.kube.text_forms import as_prefix
 from templater.origins import Path
 
 FIELDS: Fields = {
