@@ -28,7 +28,7 @@ def check_across(summaries: Sequence[CheckSummary], finishing: Collection[Worklo
 
 
 def once_per_group(findings: Iterable[Finding]) -> list[Finding]:
-    """Keeps the first warning about each group that has no schema and each rule that cannot be run, and every other finding."""
+    """Keeps only the first warning about each group that has no schema, and each rule that cannot be run."""
     kept: dict[object, Finding] = {}
     for position, finding in enumerate(findings):
         kept.setdefault(finding.message if finding.rule in (NO_SCHEMA, RULE_NOT_RUN) else position, finding)

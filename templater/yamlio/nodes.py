@@ -18,6 +18,10 @@ class Text(str):
     exact: str
     """The same text as a plain `str`."""
 
+    def __deepcopy__(self, memo: object) -> "Text":
+        """It never changes, and the generic way to copy it takes most of a JSON patch's time."""
+        return self
+
 
 class Spelled:
     """A number or boolean that reads as it was typed (`1.10`, `0123`, `NO`) inside a string."""
