@@ -49,7 +49,7 @@ def reduced(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def section(entries: dict[str, Any]) -> str:
-    """One entry to a line, so that a new version reads well as a diff."""
+    """One entry to a line, so that a new version reads well as a diff, and a run can parse only those that it needs."""
     lines = (f"{json.dumps(key)}:{json.dumps(entries[key], separators=(',', ':'))}" for key in sorted(entries))
     return "{\n" + ",\n".join(lines) + "\n}"
 

@@ -6,13 +6,12 @@ This changes the whole process, so only the command does it, and never the Pytho
 import importlib.util
 import re
 import sys
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
-_IN_A_FUNCTION = 0x1  # inspect.CO_OPTIMIZED, which the code of a module or a class body lacks
 _compile_now = re.compile
-# urllib.parse and email.utils, which Jinja and jsonschema-rs load, import these for functions that they never call.
-_SELDOM_USED = ("calendar", "ipaddress", "socket")
+# email.utils, inspect and urllib.parse import these for functions that our libraries never call.
+_SELDOM_USED = ("calendar", "ipaddress", "socket", "tokenize")
 
 
 def spare_start_up() -> None:
@@ -49,9 +48,15 @@ class _LazyPattern:
 
 def _compile_when_needed(pattern: Any, flags: int = 0) -> Any:
     """The patterns that modules compile on import, and no render uses, would take an eighth of its time."""
-    # A function may be compiling a pattern to learn whether it is valid.
-    is_needed = sys._getframe(1).f_code.co_flags & _IN_A_FUNCTION
-    return _compile_now(pattern, flags) if is_needed else _LazyPattern(pattern, flags)
+    # Later on, a caller may be compiling a pattern to learn whether it is valid.
+    return _LazyPattern(pattern, flags) if _is_importing() else _compile_now(pattern, flags)
+
+
+def _is_importing() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__") != "importlib._bootstrap":
+        frame = frame.f_back
+    return frame is not None
 
 
 def _skip_jinja_front() -> None:

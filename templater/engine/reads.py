@@ -18,7 +18,6 @@ from templater.values.reads import Reads
 _NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
 _TESTERS = (nodes.If, nodes.CondExpr, nodes.Compare, nodes.Test, nodes.Not, nodes.And, nodes.Or)
-_IMPORTS = (nodes.Import, nodes.FromImport)
 _ROOTS = ("values", *LIBRARIES)
 
 
@@ -89,7 +88,7 @@ def _text_files(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[
 def _uses(outline: Outline) -> _Uses:
     chains = list(_chains(outline))
     tested = _only_tested(outline)
-    imports = [node for node in outline.nodes if isinstance(node, _IMPORTS)]
+    imports: list[nodes.Import | nodes.FromImport] = outline.nodes_of(nodes.Import, nodes.FromImport)
     return _Uses(
         values=[_ValueRead(keys, id(node) not in tested) for node, root, keys in chains if root == "values"],
         macros=[_LibraryCall(root, keys[0] if keys else None) for _, root, keys in chains if root in LIBRARIES],
@@ -101,8 +100,8 @@ def _uses(outline: Outline) -> _Uses:
 def _chains(outline: Outline) -> Iterator[tuple[nodes.Node, str, tuple[str, ...]]]:
     """The longest chain from each use of `values` or a library: its node, its root's name and its keys."""
     done = set(map(id, _shadowed(outline)))
-    for node in outline.nodes:  # parents come first, so a chain is met before its shorter beginnings
-        if not isinstance(node, _CHAIN_LINKS) or id(node) in done:
+    for node in outline.nodes_of(*_CHAIN_LINKS):  # parents come first, so a chain is met before its shorter beginnings
+        if id(node) in done:
             continue
         if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
             done.add(id(node.node))  # the name of a method is not a key
@@ -115,9 +114,7 @@ def _chains(outline: Outline) -> Iterator[tuple[nodes.Node, str, tuple[str, ...]
 def _only_tested(outline: Outline) -> set[int]:
     """The ids of the expressions of which the template asks only whether they are true, or there."""
     tested: set[int] = set()
-    for node in outline.nodes:
-        if not isinstance(node, _TESTERS):
-            continue
+    for node in outline.nodes_of(*_TESTERS):
         if isinstance(node, nodes.If | nodes.CondExpr):
             tested.add(id(node.test))
         elif isinstance(node, nodes.Compare):
@@ -133,7 +130,7 @@ def _only_tested(outline: Outline) -> set[int]:
 def _text_paths(outline: Outline) -> Iterator[str | None]:
     """The path of each `text(…)`, and None for each place where the function is passed on instead."""
     called: set[int] = set()
-    for node in outline.nodes:
+    for node in outline.nodes_of(nodes.Call, nodes.Name):
         if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "text" and node.args:
             called.add(id(node.node))
             yield _constant(node.args[0])
@@ -143,11 +140,11 @@ def _text_paths(outline: Outline) -> Iterator[str | None]:
 
 def _shadowed(outline: Outline) -> Iterator[nodes.Name]:
     """The uses of a loop variable or parameter that is itself named `values`."""
-    for node in outline.nodes:
-        if isinstance(node, nodes.For | nodes.Macro | nodes.CallBlock):
-            bound = [node.target, *node.target.find_all(nodes.Name)] if isinstance(node, nodes.For) else node.args
-            if any(getattr(name, "name", None) == "values" for name in bound):
-                yield from (name for part in node.body for name in part.find_all(nodes.Name) if name.name == "values")
+    binders: list[nodes.For | nodes.Macro | nodes.CallBlock] = outline.nodes_of(nodes.For, nodes.Macro, nodes.CallBlock)
+    for node in binders:
+        bound = [node.target, *node.target.find_all(nodes.Name)] if isinstance(node, nodes.For) else node.args
+        if any(getattr(name, "name", None) == "values" for name in bound):
+            yield from (name for part in node.body for name in part.find_all(nodes.Name) if name.name == "values")
 
 
 def _asked(node: nodes.Node) -> tuple[nodes.Node | None, tuple[str, ...]]:

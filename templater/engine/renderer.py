@@ -20,6 +20,7 @@ from templater.engine.runtime.budget import fresh_budget
 from templater.engine.runtime.functions import FUNCTIONS
 from templater.engine.runtime.macros import LazyMacro
 from templater.engine.runtime.strings import to_text
+from templater.engine.runtime.undefined import Undefined
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
 from templater.yamlio.nodes import Node, text
@@ -140,7 +141,7 @@ class _Context(Context):
         super().__init__(ENVIRONMENT, scope, None, {})
         self._renderer, self._owner = renderer, owner
 
-    def resolve_or_missing(self, key: str) -> Any:
+    def resolve(self, key: str) -> Any:
         if key in self.vars:
             return self.vars[key]
         if key in self.parent:
@@ -155,7 +156,7 @@ class _Context(Context):
             return self._renderer.files
         if key == "text":
             return lambda path, /, **names: self._renderer.text(self._owner, path, names)
-        return super().resolve_or_missing(key)
+        return Undefined(name=key)
 
     def module(self, name: Node, variables: dict[str, Any] | None) -> Module:
         """`variables` are the importer's own, for an import `with context`."""

@@ -54,12 +54,26 @@ class Bundle(NamedTuple):
     kinds: dict[str, str]
     """From `apps/v1/Deployment` to the name of its definition."""
     definitions: dict[str, Schema]
+    """Only for looking a name up: it does not list those that have not been used."""
+
+
+class _Definitions(dict[str, Schema]):
+    """A bundle has one definition to a line. A run needs few, so each is parsed when it is first looked up."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._texts = dict(line[1:].split('":', 1) for line in lines)
+
+    def __missing__(self, name: str) -> Schema:
+        self[name] = json.loads(self._texts[name].removesuffix(","))
+        return self[name]
 
 
 @cache
 def bundle(version: str) -> Bundle:
-    with open(os.path.join(FOLDER, f"{version}.json"), "rb") as stream:
-        return Bundle(**json.load(stream))
+    with open(os.path.join(FOLDER, f"{version}.json"), encoding="utf-8") as stream:
+        kinds, _, definitions = stream.read().partition(',"definitions":{\n')
+    lines = definitions.rpartition("\n}}")[0].split("\n")
+    return Bundle(kinds=json.loads(kinds + "}")["kinds"], definitions=_Definitions(lines))
 
 
 @cache

@@ -25,8 +25,15 @@ _ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _LONGEST_SIMPLE_KEY = 250  # readers stop looking for the colon after 1024 bytes
 
 
+def _has_unprintable(value: str) -> bool:
+    # No Python calls any of these printable, and most runs are spared compiling the pattern.
+    return not value.isprintable() and bool(_UNPRINTABLE.search(value))
+
+
 def _quoted(value: str) -> str:
-    escaped = _UNPRINTABLE.sub(_escape, value.replace("\\", "\\\\").replace('"', '\\"'))
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    if _has_unprintable(escaped):
+        escaped = _UNPRINTABLE.sub(_escape, escaped)
     return '"' + escaped.replace(_ARGO_MARKER, "\\x2B" + _ARGO_MARKER[1:]) + '"'
 
 
@@ -44,7 +51,7 @@ def _is_plain(value: str) -> bool:
         or " #" in value
         or value.startswith(("- ", "---", "..."))
         or "\xa0" in value
-        or _UNPRINTABLE.search(value)
+        or _has_unprintable(value)
         or _ARGO_MARKER in value
         or _RETYPED.fullmatch(lower.replace("_", ""))
     )
@@ -75,7 +82,7 @@ def _scalar(value: Any, indent: str) -> str:
 
 
 def _multiline(value: str, indent: str) -> str:
-    if value.isspace() or _ARGO_MARKER in value or _UNPRINTABLE.search(value.replace("\n", "").replace("\t", "")):
+    if value.isspace() or _ARGO_MARKER in value or _has_unprintable(value.replace("\n", "").replace("\t", "")):
         return _quoted(value)
     width = "2" if value[0] in " \t\n" else ""
     chomp = "+" if value.endswith("\n\n") else "" if value.endswith("\n") else "-"

@@ -15,19 +15,18 @@ def after_start_up(code):
 def test_a_modules_pattern_works_through_its_methods_and_through_re():
     code = """
         import re
-        word = re.compile("(?P<first>a)b", re.IGNORECASE)
-        print(word.search("cAB")["first"], re.sub(word, "-", "cab"), word.groups, word.pattern)
+        from jinja2.lexer import integer_re
+        print(type(integer_re).__name__, integer_re.search("a 0X1F")[0], re.sub(integer_re, "-", "a12"))
     """
 
-    assert after_start_up(code) == ["A", "c-", "1", "(?P<first>a)b"]
+    assert after_start_up(code) == ["_LazyPattern", "0X1F", "a-"]
 
 
-def test_only_a_function_learns_at_once_that_its_pattern_is_invalid():
+def test_outside_an_import_an_invalid_pattern_fails_at_once():
     code = """
         import re
-        never_used = re.compile("(")
         try:
-            (lambda: re.compile("("))()
+            re.compile("(")
         except re.error:
             print("invalid")
     """

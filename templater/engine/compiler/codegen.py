@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from jinja2 import nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.environment import Environment
+from jinja2.idtracking import VAR_LOAD_RESOLVE
 
 from templater.engine.compiler.guards import Guard
 from templater.engine.compiler.indenting import indents_itself
@@ -176,7 +177,7 @@ class Generator(CodeGenerator):
         frame.symbols.analyze_node(nodes.Template(body))
         self.writeline("def root(context):")
         self.indent()
-        self.writeline("resolve = context.resolve_or_missing")
+        self.writeline("resolve = context.resolve")
         self.enter_frame(frame)
         return frame
 
@@ -267,6 +268,14 @@ class Generator(CodeGenerator):
         self._call(function, frame, node.template, self.dump_local_context(frame) if node.with_context else None)
 
     # Expressions
+
+    def visit_Name(self, node: nodes.Name, frame: Frame) -> None:
+        reference = frame.symbols.ref(node.name)
+        if node.ctx == "load" and frame.symbols.find_load(reference) == (VAR_LOAD_RESOLVE, node.name):
+            # `resolve` gives an Undefined itself. Jinja's test at each use is slow to compile.
+            self.write(reference)
+        else:
+            super().visit_Name(node, frame)
 
     def visit_Getattr(self, node: nodes.Getattr | nodes.Getitem, frame: Frame) -> None:
         root, steps = chain(node)

@@ -7,6 +7,7 @@ import enum
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
+from typing import TypeVar, cast
 
 from jinja2 import nodes
 from jinja2.nodes import Filter, Macro, Test
@@ -23,6 +24,8 @@ from templater.wording import suggest
 
 _WORDING = re.compile(r"\w")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+_Node = TypeVar("_Node", bound=nodes.Node)
 
 
 class Role(enum.Enum):
@@ -48,6 +51,11 @@ class Outline:
             message = "the top level of an imported file holds only macros, imports and constant `set`s"
             hint = "move this into a macro; here it would be carried from one release into the next"
             raise Refusal(message, line, hint)
+
+    def nodes_of(self, *types: type[_Node]) -> list[_Node]:
+        """The nodes of exactly these types, parents first. `isinstance` is slow on Jinja's classes."""
+        wanted = frozenset(types)
+        return cast(list[_Node], [node for node in self.nodes if type(node) in wanted])
 
     @cached_property
     def guard(self) -> Code | None:

@@ -1,5 +1,6 @@
 """From a template's parts to Jinja's syntax tree."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from jinja2 import nodes
 from jinja2.environment import Environment
 from jinja2.exceptions import TemplateSyntaxError
-from jinja2.lexer import TOKEN_DATA, Token, TokenStream
+from jinja2.lexer import TOKEN_BLOCK_BEGIN, TOKEN_DATA, TOKEN_NAME, TOKEN_VARIABLE_BEGIN, Lexer, Token, TokenStream
 from jinja2.parser import Parser
 
 from templater.engine.compiler.parts import TEXT, Part
@@ -20,6 +21,12 @@ class _Environment(Environment):
         super().__init__(undefined=Undefined, keep_trailing_newline=True, optimized=False)
         self.filters, self.tests = dict(filters.FILTERS), dict(functions.TESTS)
 
+    def _tokenize(
+        self, source: str, name: str | None, filename: str | None = None, state: str | None = None
+    ) -> TokenStream:
+        """A parser asks for this when it is made, and is given its tokens afterwards."""
+        return TokenStream((), name, filename)
+
     def getitem(self, obj: Any, argument: Any) -> Any:
         """How filters such as `map(attribute=…)` look into a value."""
         return access.lookup(obj, (argument,), access.NOWHERE)
@@ -27,8 +34,19 @@ class _Environment(Environment):
     getattr = getitem  # type: ignore[assignment]
 
 
+def _lexer(environment: Environment) -> Lexer:
+    """Jinja's, trying names first. Its own pattern for them is slow to compile, and `wrap` checks each anyway."""
+    lexer = Lexer(environment)
+    name = re.compile(r"[^\W\d](?:\w|[^\x00-\x7f\s])*")
+    for state in (TOKEN_BLOCK_BEGIN, TOKEN_VARIABLE_BEGIN):
+        rules = lexer.rules[state]
+        names = [rule._replace(pattern=name) for rule in rules if rule.tokens == TOKEN_NAME]
+        lexer.rules[state] = names + [rule for rule in rules if rule.tokens != TOKEN_NAME]
+    return lexer
+
+
 ENVIRONMENT = _Environment()
-_LEXER = ENVIRONMENT.lexer
+_LEXER = _lexer(ENVIRONMENT)
 
 
 class Slot(str):
