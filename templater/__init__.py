@@ -8,7 +8,7 @@ from templater.findings import Finding
 if TYPE_CHECKING:
     from templater.api import check, render
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Finding", "TemplaterError", "TemplaterWarning", "check", "render"]
 
 

@@ -12,6 +12,7 @@ from templater.findings import RULES
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"  # it needs Helm, so it runs with the comparisons in tests/peers
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```', re.MULTILINE)
 
 
@@ -27,17 +28,23 @@ def transcript(block, folder):
     return shown
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
-)
-def test_commands_print_what_the_page_shows(page, example):
+def assert_page_is_true(page, project):
     for language, title, block in BLOCK.findall(page.read_text()):
         if title:
-            example.write({title: block})
+            project.write({title: block})
         elif language == "console":
-            assert transcript(block, example.folder) == block
+            assert transcript(block, project.folder) == block
         elif language == "python":
             subprocess.run([sys.executable, "-c", block], check=True)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if "```console" in page.read_text() and page != TUTORIAL],
+    ids=lambda page: page.name,
+)
+def test_commands_print_what_the_page_shows(page, example):
+    assert_page_is_true(page, example)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
