@@ -1,0 +1,2 @@
+labels: {tier: null}
+port: 80

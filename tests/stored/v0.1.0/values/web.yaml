@@ -1,0 +1,2 @@
+image: {repository: nginx, tag: 1.20}
+replicas: 2
