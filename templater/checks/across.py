@@ -1,4 +1,7 @@
-"""The rules that look across all the releases of an environment."""
+"""The rules that look across all the releases of an environment.
+
+What a rule needs to see of other releases must be among what `fleet/neighbours.py` picks.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 

@@ -15,23 +15,29 @@ _HINT = (
 )
 
 
-def missing_namespaces(summaries: Sequence[CheckSummary], of_releases: Sequence[str]) -> Iterator[Finding]:
-    """A warning for each namespace that is used and not made, unless none is made at all.
-
-    `of_releases` know the lines that gave releases their namespaces, which a Helm template only repeats.
-    """
-    made = dict.fromkeys(name for summary in summaries for name in summary.namespaces)
+def unmade_namespaces(summaries: Sequence[CheckSummary]) -> list[str]:
+    """Those that are used, and neither made nor said to be made elsewhere. None if no namespace is made at all."""
+    made = {name for summary in summaries for name in summary.namespaces}
     if not made:
-        return
+        return []
     made_elsewhere = {
         subject.namespace
         for summary in summaries
         for subject, rules in summary.ignores.items()
         if MISSING_NAMESPACE in rules
     }
+    return sorted({name for summary in summaries for name in summary.used_namespaces} - made - made_elsewhere)
+
+
+def missing_namespaces(summaries: Sequence[CheckSummary], of_releases: Sequence[str]) -> Iterator[Finding]:
+    """A warning for each namespace that is unmade.
+
+    `of_releases` know the lines that gave releases their namespaces, which a Helm template only repeats.
+    """
+    made = dict.fromkeys(name for summary in summaries for name in summary.namespaces)
     first_uses = {name: at for summary in reversed(summaries) for name, at in summary.used_namespaces.items()}
     named_at = {name: origin(name) for name in of_releases}
-    missing = sorted(first_uses.keys() - made.keys() - made_elsewhere)
+    missing = unmade_namespaces(summaries)
     candidates = made if len(missing) * len(made) <= _MOST_COMPARISONS else {}
     for name in missing:
         meant = misspelt(name, candidates)

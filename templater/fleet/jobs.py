@@ -1,20 +1,22 @@
 """The work on one release of a fleet, in the two halves that a worker runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from templater.cache import NO_CACHE, Cache
+from templater.checks.summary import CheckSummary
 from templater.errors import TemplaterError
 from templater.fleet.layout import Files, by_folder, manifests_in
 from templater.fleet.loader import Loader
 from templater.fleet.model import Fleet, ReleaseInstance, Selection
+from templater.fleet.neighbours import Interest, providing
 from templater.fleet.results import Before, Halves, ReleaseResult, as_background, to_commit, to_print
-from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, joined_facts
+from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, facts_of, joined_facts
 from templater.pipeline.release import Finished, Release, run_release
 from templater.pipeline.settings import Settings
 from templater.sources.manifests import GivenManifests
-from templater.workers import map_in_halves, worker_count
+from templater.workers import map_in_halves, parallel_map, worker_count
 
 _RELEASES_WORTH_A_WORKER = 20
 
@@ -33,6 +35,12 @@ class RunOptions(NamedTuple):
     """Is told how many more releases have been rendered."""
 
 
+class _Provided(NamedTuple):
+    environment: str
+    release: str
+    facts: EnvironmentFacts
+
+
 class Jobs:
     """The releases of a selection's environments. The `existing` files stand in for those that are not selected."""
 
@@ -48,6 +56,7 @@ class Jobs:
         self.members = _members(fleet, self._selected)
         self.settings = {name: self._loader.settings(fleet.environments[name]) for name in self.members}
         self._positions = {release: position for position, release in enumerate(fleet.releases)}
+        self._facts: dict[str, EnvironmentFacts] = {}
         self._settings_digests: dict[str, str] = {}
 
     def run(self) -> dict[str, Attempt]:
@@ -63,28 +72,65 @@ class Jobs:
             ordered,
             group_of=lambda instance: instance.environment.name,
             share=self._joined,
-            workers=worker_count(len(instances), 1 if of_helm else _RELEASES_WORTH_A_WORKER, self._options.jobs),
+            workers=worker_count(len(to_render), 1 if of_helm else _RELEASES_WORTH_A_WORKER, self._options.jobs),
             progress=self._options.progress,
         )
-        return {instance.folder: attempt for instance, attempt in zip(ordered, attempts, strict=True)}
+        done = {instance.folder: attempt for instance, attempt in zip(ordered, attempts, strict=True)}
+        for members in self.members.values() if self._options.check else ():
+            done |= self._neighbours(members, done)
+        return done
 
-    def _joined(self, provided: Sequence[tuple[str, EnvironmentFacts]]) -> EnvironmentFacts:
+    def _neighbours(self, members: Sequence[ReleaseInstance], done: Mapping[str, Attempt]) -> dict[str, Attempt]:
+        """The releases that the tree stands in for, each with only those of its files that bear on the others."""
+        neighbours = list(filter(self._is_read_from_tree, members))
+        if not neighbours:
+            return {}
+        own = _summaries(done[item.folder] for item in members if item.folder in self._selected)
+        rendered = _summaries(done[item.folder] for item in members if item.folder not in self._selected)
+        picked: dict[str, Files] = {}
+        attempts: dict[str, Attempt] = {}
+        while True:
+            interest = Interest(own, [*rendered, *_summaries(attempts.values())])
+            due = []
+            for instance in neighbours:
+                files, before = self._existing[instance.folder], picked.get(instance.folder, {})
+                wanted = files if instance.environment.nodes else interest.among(files)
+                if wanted.keys() - before.keys():
+                    picked[instance.folder] = {path: files[path] for path in files if path in wanted or path in before}
+                    due.append(instance)
+            if not due:
+                return attempts
+            workers = worker_count(len(due), _RELEASES_WORTH_A_WORKER, self._options.jobs)
+            results = parallel_map(lambda item: self._from_tree(item, picked[item.folder]), due, workers)
+            attempts |= {instance.folder: result for instance, result in zip(due, results, strict=True)}
+
+    def _from_tree(self, instance: ReleaseInstance, files: Files) -> Attempt:
+        name = instance.environment.name
+        settings = self.settings[name]._replace(check_values=False, policies=None)
+        try:
+            source = GivenManifests(manifests_in(files, self._fleet.output))
+            release = Release(source, self._loader.ignore_layers(instance), key=instance.release)
+            return as_background(instance, run_release(release, settings).finish(self._facts[name]))
+        except TemplaterError as error:
+            return error
+
+    def _joined(self, provided: Sequence[_Provided]) -> EnvironmentFacts:
         """In the order of fleet.yaml, whatever the order of the work: the first release with a CRD writes it."""
-        return joined_facts([facts for _, facts in sorted(provided, key=lambda entry: self._positions[entry[0]])])
+        ordered = sorted(provided, key=lambda entry: self._positions[entry.release])
+        facts = self._facts[provided[0].environment] = joined_facts([entry.facts for entry in ordered])
+        return facts
 
     def _is_read_from_tree(self, instance: ReleaseInstance) -> bool:
         return instance.folder not in self._selected and instance.folder in self._existing
 
-    def _start(
-        self, instance: ReleaseInstance
-    ) -> tuple[tuple[str, EnvironmentFacts], Callable[[EnvironmentFacts], Attempt]]:
+    def _start(self, instance: ReleaseInstance) -> tuple[_Provided, Callable[[EnvironmentFacts], Attempt]]:
         """Both halves of a release, with a mistake in either as its result, so that the others go on."""
         start = self._start_selected if instance.folder in self._selected else self._start_stand_in
         try:
             provides, finish = start(instance, self.settings[instance.environment.name])
         except TemplaterError as error:
             failure = error
-            return (instance.release, NO_FACTS), lambda _: failure
+            return _Provided(instance.environment.name, instance.release, NO_FACTS), lambda _: failure
 
         def attempt(facts: EnvironmentFacts) -> Attempt:
             try:
@@ -92,7 +138,7 @@ class Jobs:
             except TemplaterError as error:
                 return error
 
-        return (instance.release, provides), attempt
+        return _Provided(instance.environment.name, instance.release, provides), attempt
 
     def _start_selected(self, instance: ReleaseInstance, settings: Settings) -> Halves:
         release = self._loader.release(instance, judge_keys=self._options.check)
@@ -135,16 +181,17 @@ class Jobs:
         )
 
     def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Halves:
-        settings = settings._replace(check_values=False)
         if self._is_read_from_tree(instance):
-            source = GivenManifests(manifests_in(self._existing[instance.folder], self._fleet.output))
-            rendered = run_release(
-                Release(source, self._loader.ignore_layers(instance), key=instance.release),
-                settings._replace(policies=None),
-            )
-        else:
-            rendered = run_release(self._loader.release(instance, judge_keys=False), settings)
+            # For now only its facts are needed. `_neighbours` reads the rest, once it is known what matters.
+            manifests = manifests_in(providing(self._existing[instance.folder]), self._fleet.output)
+            return facts_of(manifests, instance.release), lambda _: ReleaseResult(summary=None)
+        release = self._loader.release(instance, judge_keys=False)
+        rendered = run_release(release, settings._replace(check_values=False))
         return rendered.provides, lambda facts: as_background(instance, rendered.finish(facts))
+
+
+def _summaries(attempts: Iterable[Attempt]) -> list[CheckSummary]:
+    return [attempt.summary for attempt in attempts if isinstance(attempt, ReleaseResult) and attempt.summary]
 
 
 def _members(fleet: Fleet, selected: Mapping[str, ReleaseInstance]) -> dict[str, list[ReleaseInstance]]:

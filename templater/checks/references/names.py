@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from templater.checks.references.offers import Name, Offer, Parts, names_its_namespace
+from templater.checks.references.offers import Name, Offer, Parts, kinds_offering, names_its_namespace
 from templater.checks.references.uses import Use
 from templater.findings import Finding
 from templater.kube.manifest import Manifest
@@ -36,6 +36,12 @@ def unmet(manifest: Manifest, uses: Iterable[Use], offers: Mapping[Name, Offer])
         rule = "reference/wrong-name" if use.part is None else _PART_RULES.get(use.kind, _MISSING_REQUEST)
         has_namespace = bool(use.namespace) or names_its_namespace(manifest)
         yield Want(name, use.part, has_namespace, manifest.finding(rule, use.path, "", None))
+
+
+def kinds_behind(wants: Iterable[Want]) -> set[str]:
+    """The kinds of object on which it depends whether these wants are `broken`."""
+    kinds = {kind for want in wants for kind in kinds_offering(want.name[1])}
+    return kinds if kinds.isdisjoint(_SCALED_KINDS) else {*kinds, *_SCALED_KINDS, "LimitRange"}
 
 
 def _holds(parts: Parts | None, part: str | int | None) -> bool:

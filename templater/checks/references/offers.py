@@ -50,6 +50,11 @@ def offers_of(
     return offers
 
 
+def kinds_offering(kind: str) -> list[str]:
+    """The kinds of object that can stand for one of this kind."""
+    return [kind, *(maker for _, maker in _SECRET_MAKERS if kind == "Secret")]
+
+
 def names_its_namespace(manifest: Manifest) -> bool:
     return bool(manifest.metadata.get("namespace"))
 
