@@ -67,6 +67,11 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
     return files
 
 
+def unhashed_name(path: str) -> str:
+    """The part of a file's name that an object has in any release. The hash depends on what else is there."""
+    return re.sub(r"(_[0-9a-f]{8}_*)?\.yaml$", "", path.rpartition("/")[2])
+
+
 @lru_cache(maxsize=SHARED_CRDS)
 def _dump_once(manifest: Manifest) -> str:
     return dump(manifest.data)

@@ -3,17 +3,18 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from templater.checks.api.server import server_of
 from templater.checks.updates.rules import DATA_LOSS, is_judged, judge_change, judge_changes, stale_pods
 from templater.checks.updates.stale_config import LONG_RUNNING_KINDS
 from templater.checks.updates.verdicts import Judgement
 from templater.findings import Finding, found, without_ignored
-from templater.fleet.layout import Files, by_folder, environment_of, folder_of
+from templater.fleet.layout import Files, by_folder, environment_of, folder_of, unhashed_name
 from templater.fleet.model import Fleet, ReleaseInstance
 from templater.fleet.release_update import readable_objects
 from templater.fleet.results import ReleaseResult
+from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundled_versions
 from templater.wildcards import fits
 
@@ -72,25 +73,23 @@ class _EnvironmentUpdate:
 
     def _of_moved_objects(self) -> Iterator[Placed]:
         """An object that another release takes over is still an update to the server."""
-        gone = {
-            posixpath.basename(path): {path: content}
-            for folder, files in self._before.items()
-            for path, content in files.items()
-            if folder not in self._after or path not in self._after[folder].files
-        }
-        if not gone:
-            return
-        for folder, release in self._after.items():
-            for path in sorted(release.files.keys() - self._before.get(folder, {}).keys()):
-                if old_file := gone.get(posixpath.basename(path)):
-                    yield from ((folder, finding) for finding in self._of_move(old_file, {path: release.files[path]}))
+        now = {folder: release.files for folder, release in self._after.items()}
+        gone = _only_in(self._before, now)
+        new = _only_in(now, self._before) if gone else {}
+        names = set(map(unhashed_name, gone)) & set(map(unhashed_name, new))
+        earlier = {old.identity: (folder, old) for folder, old in self._objects_named(names, gone) if old.name}
+        for folder, manifest in self._objects_named(names, new):
+            old_folder, old = earlier.get(manifest.identity, (None, None))
+            # A change of file within one release has been judged with that release.
+            if old and old_folder != folder and is_judged(manifest):
+                verdict = judge_change(old, manifest, server_of(self._version))
+                yield from ((folder, finding) for finding in verdict.findings)
 
-    def _of_move(self, old_file: Files, new_file: Files) -> Iterator[Finding]:
-        for old, new in zip(
-            readable_objects(old_file, self._output), readable_objects(new_file, self._output), strict=False
-        ):
-            if old.identity == new.identity and is_judged(new):
-                yield from judge_change(old, new, server_of(self._version)).findings
+    def _objects_named(self, names: Collection[str], files: Files) -> Iterator[tuple[str, Manifest]]:
+        """The objects in the files with these unhashed names, each after its folder."""
+        for path in sorted(files):
+            if unhashed_name(path) in names:
+                yield from ((folder_of(path), item) for item in readable_objects({path: files[path]}, self._output))
 
     def _of_stale_pods(self) -> Iterator[Placed]:
         judgements = {folder: release.update for folder, release in self._after.items() if release.update}
@@ -121,6 +120,15 @@ class _EnvironmentUpdate:
         if unchanged:
             for change, finding in stale_pods(list(folders), unchanged, server_of(self._version)):
                 yield folders[change], finding
+
+
+def _only_in(side: Mapping[str, Files], other: Mapping[str, Files]) -> Files:
+    return {
+        path: content
+        for folder, files in side.items()
+        for path, content in files.items()
+        if path not in other.get(folder, ())
+    }
 
 
 def _renders_nothing(instance: ReleaseInstance) -> Finding:

@@ -50,6 +50,30 @@ def test_an_object_that_another_release_takes_over_is_still_an_update(fleet):
     assert "--accept prod/api/Deployment/web" in fleet.run("build", 1).stderr
 
 
+def namesake(namespace, **fields):
+    return workload(**fields) | {"metadata": {"name": "web", "namespace": namespace}}
+
+
+def test_a_moved_object_is_judged_although_a_namesake_made_its_file_name_differ(fleet):
+    extra(fleet, "web", namesake("a"), namesake("b"))
+    fleet.run("build")
+    extra(fleet, "web", namesake("a"))
+    extra(fleet, "api", namesake("b", labels={"app": "other"}))
+
+    assert "--accept prod/api/Deployment/web" in fleet.run("build", 1).stderr
+
+
+@pytest.mark.parametrize("changed", ["a", "b"])
+def test_namesakes_that_move_at_once_are_each_judged(fleet, changed):
+    releases = "environments: {prod: }\nreleases: {%s: {manifests: a.yaml}, %s: {manifests: b.yaml}}"
+    fleet.write({"fleet.yaml": releases % ("a", "b"), "a.yaml": namesake("a"), "b.yaml": namesake("b")})
+    fleet.run("build")
+    fleet.write({"fleet.yaml": releases % ("new-a", "new-b")})
+    fleet.write({f"{changed}.yaml": namesake(changed, labels={"app": "other"})})
+
+    assert f"--accept prod/new-{changed}/Deployment/web" in fleet.run("build", 1).stderr
+
+
 @pytest.mark.parametrize(
     "change",
     [
