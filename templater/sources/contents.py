@@ -30,16 +30,35 @@ class Traits(NamedTuple):
     has_crds: bool
 
 
+class _Room:
+    """What a chart and the archives in it may still come to. One limit for each would let small archives multiply."""
+
+    def __init__(self) -> None:
+        self.bytes = limits.CHART_BYTES
+        self.files = limits.CHART_FILES
+
+
 class Contents(ABC):
     """`shown` is the chart's name in messages. The cache spares opening an archive just to learn its traits."""
 
-    def __init__(self, shown: str, cache: Cache = NO_CACHE, depth: int = 0) -> None:
-        if depth > limits.SUBCHART_DEPTH:
-            message = f"subcharts are nested deeper than the limit of {limits.SUBCHART_DEPTH} levels"
-            raise TemplaterError(message, Origin(shown), "flatten the chart")
+    def __init__(self, shown: str, cache: Cache = NO_CACHE, parent: "Contents | None" = None) -> None:
         self.shown = shown
         self._cache = cache
-        self._depth = depth
+        self._depth: int = parent._depth + 1 if parent else 0
+        self._room: _Room = parent._room if parent else _Room()
+        if self._depth > limits.SUBCHART_DEPTH:
+            message = f"subcharts are nested deeper than the limit of {limits.SUBCHART_DEPTH} levels"
+            raise TemplaterError(message, Origin(shown), "flatten the chart")
+
+    def _refuse_past_room(self, size: int, count: int) -> None:
+        if size > self._room.bytes or count > self._room.files:
+            limit = f"{limits.CHART_BYTES // limits.MIB} MiB or {limits.CHART_FILES:,} files"
+            hint = "move other files out of it"
+            raise TemplaterError(f"the chart is over the limit of {limit}", Origin(self.shown), hint)
+
+    def _take_room(self, found: Mapping[str, bytes]) -> None:
+        self._room.bytes -= sum(map(len, found.values()))
+        self._room.files -= len(found)
 
     @abstractmethod
     def _read(self) -> Mapping[str, bytes]: ...
@@ -76,7 +95,7 @@ class Contents(ABC):
             if match := _SUBCHART.fullmatch(path):
                 folders.setdefault(match[1], {})[match[2]] = data
             elif _PACKED_SUBCHART.fullmatch(path):
-                found.append(Archive(data, self.shown_file(path), self._cache, self._depth + 1))
+                found.append(Archive(data, self.shown_file(path), self._cache, self))
         return found + [_Subfolder(self, f"charts/{name}", held) for name, held in folders.items()]
 
     def subfolder(self, path: str) -> "Contents":
@@ -117,7 +136,7 @@ def _may_hold_a_crd(path: str, data: bytes) -> bool:
 
 class _Subfolder(Contents):
     def __init__(self, parent: Contents, path: str, held: Mapping[str, bytes]) -> None:
-        super().__init__(parent.shown_file(path), parent._cache, parent._depth + 1)
+        super().__init__(parent.shown_file(path), parent._cache, parent)
         self._held = held
 
     def _read(self) -> Mapping[str, bytes]:
@@ -137,8 +156,8 @@ class Folder(Contents):
         for name, path in self._walk(self.path, "", frozenset()):
             found[name] = _file_content(path)
             size += len(found[name])
-            if size > limits.CHART_BYTES or len(found) > limits.CHART_FILES:
-                raise _too_large(self.shown)
+            self._refuse_past_room(size, len(found))
+        self._take_room(found)
         return found
 
     def _walk(self, folder: str, prefix: str, above: frozenset[tuple[int, int]]) -> Iterator[tuple[str, str]]:
@@ -175,8 +194,8 @@ def _file_content(path: str) -> bytes:
 class Archive(Contents):
     """A .tgz with the chart in its one top folder."""
 
-    def __init__(self, packed: bytes, shown: str, cache: Cache = NO_CACHE, depth: int = 0) -> None:
-        super().__init__(shown, cache, depth)
+    def __init__(self, packed: bytes, shown: str, cache: Cache = NO_CACHE, parent: Contents | None = None) -> None:
+        super().__init__(shown, cache, parent)
         self._packed = packed
 
     @cached_property
@@ -200,15 +219,13 @@ class Archive(Contents):
         found = {}
         try:
             with gzip.open(io.BytesIO(self._packed)) as stream:
-                unpacked = stream.read(limits.CHART_BYTES + 1)
-            room = limits.CHART_BYTES
-            if len(unpacked) > room:
-                raise _too_large(self.shown)
+                unpacked = stream.read(self._room.bytes + 1)
+            self._refuse_past_room(len(unpacked), 0)
+            size = 0
             with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as archive:
                 for count, member in enumerate(archive, 1):
-                    room -= member.size  # a sparse file is larger than its share of the archive
-                    if room < 0 or count > limits.CHART_FILES:
-                        raise _too_large(self.shown)
+                    size += abs(member.size)  # a sparse file is larger than its share of the archive
+                    self._refuse_past_room(size, count)
                     if member.isdir():
                         continue
                     if not member.isfile() or member.name.startswith("/") or ".." in member.name.split("/"):
@@ -216,8 +233,10 @@ class Archive(Contents):
                         raise TemplaterError(message, Origin(self.shown), _PACK_AGAIN)
                     content = archive.extractfile(member)
                     found[posixpath.normpath(member.name)] = content.read() if content else b""
-        except (OSError, EOFError, zlib.error, tarfile.TarError):
+        # tarfile lets the last three escape from headers that are malformed, or chained without end.
+        except (OSError, EOFError, zlib.error, tarfile.TarError, ValueError, LookupError, RecursionError):
             raise TemplaterError("this is not a chart's .tgz archive", Origin(self.shown), _PACK_AGAIN) from None
+        self._take_room(found)
         if "Chart.yaml" in found:
             return found
         return {path.partition("/")[2]: data for path, data in found.items() if "/" in path}
@@ -231,8 +250,3 @@ class Archive(Contents):
             file.write(self._packed)
             file.flush()
             yield file.name
-
-
-def _too_large(shown: str) -> TemplaterError:
-    limit = f"{limits.CHART_BYTES // limits.MIB} MiB or {limits.CHART_FILES:,} files"
-    return TemplaterError(f"the chart is over the limit of {limit}", Origin(shown), "move other files out of it")

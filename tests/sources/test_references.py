@@ -14,13 +14,13 @@ CONFIG = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: %s}}"
 DIGEST = "sha256:" + "0" * 64
 
 
-def packed(files, kind=tarfile.REGTYPE):
+def packed(files, kind=tarfile.REGTYPE, headers=()):
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w:gz") as archive:
         for name, content in files.items():
             data = content.encode() if isinstance(content, str) else content
             member = tarfile.TarInfo(name)
-            member.size, member.type = len(data), kind
+            member.size, member.type, member.pax_headers = len(data), kind, dict(headers)
             archive.addfile(member, io.BytesIO(data))
     return stream.getvalue()
 
@@ -80,12 +80,13 @@ def test_our_chart_renders_from_an_archive_with_its_library(project):
         (packed({"web/link": ""}, tarfile.SYMTYPE), "not a plain file inside the chart"),
         (b"text", "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART})[:40], "not a chart's .tgz"),
+        (packed({"web/Chart.yaml": CHART}, headers={"GNU.sparse.map": "x"}), "not a chart's .tgz"),
         (
             packed({"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": CONFIG % "\"{{ file('../secret') }}\""}),
             "not a file of the chart",
         ),
     ],
-    ids=["outside", "link", "text", "cut", "reads-outside"],
+    ids=["outside", "link", "text", "cut", "header", "reads-outside"],
 )
 def test_a_bad_archive_is_refused(project, archive, words):
     project.write({"web.tgz": archive, "secret": "hunter"})
@@ -129,6 +130,16 @@ def test_a_crd_in_a_packed_subchart_is_noticed(project):
 
     project.write({"c/charts/sub-1.tgz": packed({"sub/crds/a.yaml": "kind: CustomResourceDefinition"})})
     assert opened("c").has_crds
+
+
+def test_the_archives_in_a_chart_share_its_limit(project, monkeypatch):
+    monkeypatch.setattr("templater.limits.CHART_BYTES", 100_000)
+    subchart = packed({"sub/Chart.yaml": CHART, "sub/zeros": bytes(60_000)})
+    project.write({"c/Chart.yaml": CHART, "c/charts/a.tgz": subchart})
+    project.run("values c")
+
+    project.write({"c/charts/b.tgz": subchart})
+    assert "c/charts/b.tgz: the chart is over the limit" in project.run("values c", 2).stderr
 
 
 def test_without_helm_the_error_says_how_to_get_it(project):
