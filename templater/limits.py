@@ -5,6 +5,8 @@ MIB = 1 << 20
 FILE_BYTES = 256 * MIB
 DEPTH = 200
 ALIAS_NODES = 1_000_000
+# Each document whose references meet an earlier one's nests a level deeper, until they are resolved.
+DOCUMENTS_WITH_REFERENCES = 100
 SET_INDEX = 65_536
 OUTPUT_BYTES = 64 * MIB
 

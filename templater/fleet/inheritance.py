@@ -61,6 +61,8 @@ def checked_vars(field: ConfigField) -> dict[str, Node]:
             raise value.error("is a built-in placeholder", "give the var another name")
         if not value:
             raise value.error("is blank", 'give it a value; "" is empty text')
+        if isinstance(value.node, str):
+            value.text()  # refuses a NUL, which no path can hold
     return field["vars"].map()
 
 

@@ -107,6 +107,9 @@ def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
         _refuse_encrypted(root, at)
     aliased = frozenset(id(node) for document in documents for node in document.aliased)
     references = [reference for document in documents for reference in document.references]
+    if references and len(documents) > limits.DOCUMENTS_WITH_REFERENCES:
+        message = f"a file with references is over the limit of {limits.DOCUMENTS_WITH_REFERENCES} documents"
+        raise TemplaterError(message, documents[limits.DOCUMENTS_WITH_REFERENCES].at, "split it into several files")
     return Layer(Origin(name), merge(document.root for document in documents), aliased, references=references)
 
 

@@ -15,8 +15,8 @@ _PLACEMENT = {
 
 
 def with_own_key(schema: Any) -> Any:
-    """A chart's schema with the `templater` key among its properties."""
-    if not isinstance(schema, dict):
+    """A chart's schema with the `templater` key among its properties. One that cannot have any stays as it is."""
+    if not (isinstance(schema, dict) and isinstance(schema.get("properties", {}), dict)):
         return schema
     return schema | {"properties": {**schema.get("properties", {}), OWN_KEY: _own_key()}}
 

@@ -59,6 +59,7 @@ def test_placeholders_and_overrides(fleet):
         ("new: {chart: chart, layers: [gone.yaml]}", "does not exist"),
         ("new: {helm: a, repo: 'https://example.com', version: ^1.0}", "exact version"),
         ('new: {chart: "a\\0"}', "NUL"),
+        ('new: {chart: chart, vars: {a: "\\0"}, layers: ["{a}.yaml"]}', "NUL"),
         ("new: {}", "exactly one of chart, helm and manifests"),
         ("../up: {chart: chart}", "folder's name"),
     ],

@@ -198,8 +198,16 @@ def test_a_key_of_one_releases_layer_is_judged_in_a_partial_run(fleet):
     assert "web.yaml:4" in fleet.run("build -r web", 1).stderr
 
 
-def test_the_editor_schema_knows_the_key_even_where_the_charts_is_closed(project):
-    project.chart("a: 1", **{"values.schema.json": {"additionalProperties": False}})
+def test_a_schema_without_a_map_of_properties_is_printed_as_it_is(project):
+    project.chart("a: 1", **{"values.schema.json": {"properties": []}})
+
+    assert project.json("values chart --schema") == {"properties": []}
+
+
+@pytest.mark.parametrize("template", ["a.yaml.j2", "a.yaml"], ids=["ours", "Helm's"])
+def test_the_editor_schema_knows_the_key_even_where_the_charts_is_closed(project, template):
+    project.write({"chart/Chart.yaml": CHART, f"chart/templates/{template}": ""})
+    project.write({"chart/values.schema.json": {"additionalProperties": False}})
 
     validator = jsonschema_rs.validator_for(json.loads(project.run("values chart --schema").stdout))
 

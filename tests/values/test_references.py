@@ -250,3 +250,10 @@ def test_an_included_file_is_no_orphan(project):
 
 def test_an_empty_file_name_is_an_error(project):
     assert "shell variable" in project.run("values builtin:app -f ''", 2).stderr
+
+
+def test_references_that_meet_in_very_many_documents_are_refused(project):
+    project.chart("a: 1")
+    project.write({"v.yaml": "a: {b: c}\n" + "---\nd: !ref a\n" * 1500})
+
+    assert "v.yaml:201: a file with references is over the limit" in project.run("values chart -f v.yaml", 2).stderr

@@ -62,11 +62,12 @@ class HelmChart(Source):
         return ChartText(self._contents)
 
     def editor_schema(self) -> Any:
+        from templater.values.own_key_schema import with_own_key
         from templater.values.schema import SCHEMA_FILE, ValuesSchema
 
         if SCHEMA_FILE not in self._contents.files:
             return super().editor_schema()
-        return ValuesSchema(self._contents.text, self._contents.shown_file).as_data()
+        return with_own_key(ValuesSchema(self._contents.text, self._contents.shown_file).as_data())
 
     def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
         return self._render(values, release, cluster, variables={})
