@@ -12,11 +12,11 @@ from templater.kube.manifest import manifests_of
 from templater.origins import Origin
 from templater.pipeline.environment import run_alone
 from templater.pipeline.release import Release
-from templater.pipeline.settings import Settings, read_crds, read_policies
+from templater.pipeline.settings import read_settings
 from templater.sources.manifests import GivenManifests
 from templater.sources.opener import ChartOpener
 from templater.sources.reference import chart_reference
-from templater.sources.source import Capabilities, ReleaseInfo
+from templater.sources.source import ReleaseInfo
 from templater.values.layers import Layer, dict_layer, read_layer
 from templater.yamlio.convert import plain
 
@@ -45,19 +45,13 @@ def render(
     objects too, and its `findings` then point at the values or template line, which `templater.check` cannot.
     Each lesser finding is a TemplaterWarning, given through Python's `warnings`.
     """
-    given_crds = read_crds(_paths(crds))
-    settings = Settings(
-        cluster=Capabilities(schemas.kube_version(kube_version)).with_crds(given_crds),
-        crds=given_crds,
-        policies=read_policies(_paths(policies)),
-        check_objects=check,
-    )
+    settings = read_settings(schemas.kube_version(kube_version), _paths(crds), _paths(policies))
     release = Release(
         source=ChartOpener().open(chart_reference(os.fspath(chart), repo=repo, version=version)),
         layers=[_layer(layer, number) for number, layer in enumerate(layers, 1)],
         info=ReleaseInfo(name, namespace),
     )
-    manifests, findings = run_alone(release, settings)
+    manifests, findings = run_alone(release, settings._replace(check_objects=check))
     if failed(findings):
         raise TemplaterError(f"the release {name} has errors", findings=findings)
     for finding in findings:
@@ -76,13 +70,8 @@ def check(
     """What the API server would refuse, and the placement mistakes that it would accept. `policies` only validate."""
     items = [objects] if isinstance(objects, dict) else objects
     manifests = list(manifests_of((item, Origin("")) for item in items))
-    settings = Settings(
-        cluster=Capabilities(schemas.kube_version(kube_version)),
-        crds=read_crds(_paths(crds)),
-        policies=read_policies(_paths(policies), mutates=False),
-        nodes=None if nodes is None else os.fspath(nodes),
-        check_values=False,
-    )
+    given = read_settings(schemas.kube_version(kube_version), _paths(crds), _paths(policies), mutates=False)
+    settings = given._replace(nodes=None if nodes is None else os.fspath(nodes), check_values=False)
     findings = run_alone(Release(GivenManifests(manifests)), settings).findings
     return [finding for finding in findings if finding.severity != "note"]
 

@@ -88,6 +88,7 @@ RULES: dict[str, Rule] = {
     "fleet/helm-hook": _WARNING,
     "fleet/random-chart": _FIRM_ERROR,
 }
+IGNORABLE_RULES = tuple(name for name, rule in RULES.items() if rule.can_be_ignored)
 
 
 class Subject(NamedTuple):

@@ -9,7 +9,6 @@ import click
 from templater.cli import options
 from templater.cli.console import colours, emit, emit_objects, emit_outcome, stop_on_failures
 from templater.cli.options import Words
-from templater.errors import TemplaterError
 from templater.origins import Origin
 
 if TYPE_CHECKING:
@@ -27,14 +26,10 @@ def _layers(paths: Words, flags: Mapping[str, Words]) -> "list[Layer]":
 
 def _select(fleet_file: str, environments: Words, releases: Words, extra: "list[Layer]") -> "tuple[Fleet, Selection]":
     """Releases of one environment, with the command line's layers on top of their own."""
+    from templater.fleet.selection import only_environment
+
     fleet, selection = options.load_fleet(fleet_file, environments, releases)
-    names = list(dict.fromkeys(instance.environment.name for instance in selection.instances))
-    if not names:
-        raise TemplaterError(
-            "no release runs in this selection", Origin(fleet_file), "see the release's `environments`"
-        )
-    if len(names) > 1:
-        raise TemplaterError(f"this selects several environments: {', '.join(names)}", hint="name one with -e")
+    only_environment(fleet, selection)
     instances = [instance._replace(settings=[*instance.settings, *extra]) for instance in selection.instances]
     return fleet, selection._replace(instances=instances)
 

@@ -140,21 +140,13 @@ def settings(
 ) -> "Settings":
     """The settings that the flags of a command without a fleet give."""
     from templater.kube import schemas
-    from templater.pipeline.settings import Settings, read_crds, read_policies
-    from templater.sources.source import Capabilities
+    from templater.pipeline.settings import read_settings
 
     kube = schemas.kube_version(kube_version, Origin("--kube-version"))
     if kube.note:
         say(f"note: {kube.note}")
-    given_crds = read_crds(crds)
-    return Settings(
-        cluster=Capabilities(kube).with_crds(given_crds),
-        crds=given_crds,
-        policies=read_policies(policies, mutates=mutates),
-        nodes=nodes,
-        check_values=check,
-        check_objects=check,
-    )
+    given = read_settings(kube, crds, policies, mutates=mutates)
+    return given._replace(nodes=nodes, check_values=check, check_objects=check)
 
 
 def load_fleet(path: str, environments: Words, releases: Words) -> tuple["Fleet", "Selection"]:

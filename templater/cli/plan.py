@@ -22,18 +22,12 @@ def _of_environment(fleet_file: str, environment: str, nodes: str | None) -> "tu
     from templater.checks.api.server import server_of
     from templater.fleet.jobs import RunOptions
     from templater.fleet.run import run_fleet
+    from templater.fleet.selection import only_environment
     from templater.kube.manifest import Manifest
     from templater.pipeline.planning import in_planning_order
 
     fleet, selection = options.load_fleet(fleet_file, [environment], ())
-    chosen = {instance.environment.name: instance.environment for instance in selection.instances}
-    if not chosen:
-        raise TemplaterError(
-            f"no release runs in {environment}", Origin(fleet_file), "see the releases' `environments`"
-        )
-    if len(chosen) > 1:
-        raise TemplaterError(f"this selects several environments: {', '.join(chosen)}", hint="name one with -e")
-    [only] = chosen.values()
+    only = only_environment(fleet, selection)
     if not (nodes := nodes or only.nodes):
         hint = "give it `nodes: FILE`, or pass --nodes"
         raise TemplaterError(f"the environment {only.name} has no nodes", Origin(fleet_file), hint)

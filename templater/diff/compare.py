@@ -17,6 +17,9 @@ HIDDEN = "(hidden)"
 _PUBLIC_PARTS = ("apiVersion", "kind", "metadata", "type", "immutable")
 
 
+Verb = Literal["added", "removed", "changed"]
+
+
 class Named(str):
     """A step into a list, by the item's name."""
 
@@ -33,7 +36,7 @@ class ObjectChange(NamedTuple):
     place: str
     """The environment and release, or the namespace."""
     manifest: Manifest
-    verb: Literal["added", "removed", "changed"]
+    verb: Verb
     fields: list[FieldChange]
 
 

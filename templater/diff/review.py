@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from templater.diff import crds
-from templater.diff.compare import FieldChange, diff_manifests, public_parts, without_secrets
+from templater.diff.compare import FieldChange, Verb, diff_manifests, public_parts, without_secrets
 from templater.findings import Finding
 from templater.kube.crds import is_crd
 from templater.kube.manifest import Manifest
 from templater.wording import counted
-
-Verb = Literal["added", "removed", "changed"]
-VERBS: tuple[Verb, ...] = ("added", "removed", "changed")
 
 
 class Change(NamedTuple):
@@ -45,7 +42,7 @@ class Review(NamedTuple):
     @property
     def counts(self) -> dict[Verb, int]:
         counts = Counter(change.verb for change in self.changes)
-        return {verb: counts[verb] for verb in VERBS}
+        return {verb: counts[verb] for verb in get_args(Verb)}
 
     @property
     def summary(self) -> str:

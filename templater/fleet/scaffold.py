@@ -9,10 +9,11 @@ from templater.fleet.schema import fleet_schema
 from templater.origins import Origin
 from templater.sources.jinja_chart import JinjaChart
 from templater.wording import listed
+from templater.yamlio.tags import TAGS
 from templater.yamlio.writer import dump_json
 
 _EDITOR_SETTINGS = ".vscode/settings.json"
-_TAGS = ["!ref scalar", "!fill scalar", "!file scalar"]
+_TAGS = [f"{tag} scalar" for tag in TAGS]
 
 
 def scaffold(folder: str) -> list[str]:

@@ -23,6 +23,17 @@ def select(fleet: Fleet, environments: Sequence[str], releases: Sequence[str]) -
     return Selection(scope, [item for item in fleet.instances if scope.covers(item.environment.name, item.release)])
 
 
+def only_environment(fleet: Fleet, selection: Selection) -> Environment:
+    """The environment that the selected releases run in. There must be exactly one."""
+    names = list(dict.fromkeys(instance.environment.name for instance in selection.instances))
+    if not names:
+        hint = "see each release's `environments`"
+        raise TemplaterError("no release runs in this selection", Origin(fleet.file), hint)
+    if len(names) > 1:
+        raise TemplaterError(f"this selects several environments: {', '.join(names)}", hint="name one with -e")
+    return fleet.environments[names[0]]
+
+
 def environments_fitting(wanted: str, environments: Sequence[Environment], at: Origin | None) -> list[Environment]:
     """The environment of a name, or those with a VAR=VALUE. There must be one."""
     if fitting := [item for item in environments if wanted == item.name or wanted in _pairs(item)]:

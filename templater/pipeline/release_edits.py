@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from templater.findings import NO_OBJECT, RULES, Ignores, Subject, joined_ignores
+from templater.findings import IGNORABLE_RULES, NO_OBJECT, RULES, Ignores, Subject, joined_ignores
 from templater.kube.manifest import Manifest
 from templater.kube.workloads import POD_KINDS
 from templater.origins import Origin
@@ -106,11 +106,10 @@ def _patches_in_turn(layers: Sequence[Layer]) -> Iterator[tuple[Origin, str, Con
 
 
 def _rule_names(rules: ConfigField) -> frozenset[str]:
-    ignorable = [name for name, rule in RULES.items() if rule.can_be_ignored]
     for item in rules.items():
         name = item.text()
         if name not in RULES:
-            raise item.error(f"is {name}, which is not a rule", suggest(name, ignorable))
-        if name not in ignorable:
+            raise item.error(f"is {name}, which is not a rule", suggest(name, IGNORABLE_RULES))
+        if name not in IGNORABLE_RULES:
             raise item.error(f"is {name}, which cannot be ignored", "remove it here, and correct what it reports")
     return frozenset(map(str, rules.texts()))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from templater.errors import TemplaterError
 from templater.kube.crds import Crd, Crds, crds_in
 from templater.kube.manifest import read_manifests
+from templater.kube.schemas import KubeVersion
 from templater.origins import Origin
 from templater.sources.source import Capabilities
 
@@ -30,6 +31,14 @@ class Settings(NamedTuple):
         from templater.checks.api.server import server_of
 
         return server_of(self.cluster.kube.bundled)
+
+
+def read_settings(kube: KubeVersion, crds: Sequence[str], policies: Sequence[str], *, mutates: bool = True) -> Settings:
+    """The settings of a run without a fleet, from the paths of its CRDs and policies. Every check is on."""
+    given = read_crds(crds)
+    return Settings(
+        cluster=Capabilities(kube).with_crds(given), crds=given, policies=read_policies(policies, mutates=mutates)
+    )
 
 
 def read_crds(paths: Sequence[str]) -> Crds:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from templater.findings import RULES
+from templater.findings import IGNORABLE_RULES
 from templater.values.layers import OWN_KEY
 
 _PLACEMENT = {
@@ -24,7 +24,7 @@ def with_own_key(schema: Any) -> Any:
 def _own_key() -> dict[str, Any]:
     patch = {"type": ["object", "array", "null"]}
     rules = _closed({name: _map_of({"type": ["object", "null"]}, words) for name, words in _PLACEMENT.items()})
-    ignored = {"type": ["array", "null"], "items": {"enum": [name for name in RULES if RULES[name].can_be_ignored]}}
+    ignored = {"type": ["array", "null"], "items": {"enum": list(IGNORABLE_RULES)}}
     sections = {
         "patches": _map_of(patch, "By Kind/name: a strategic merge patch, a JSON patch, or null to drop the object."),
         "placement": _map_of(rules, "By Kind/name: placement rules to add to the workload's pods."),
