@@ -1,20 +1,45 @@
 """The `templater` command."""
 
 import errno
+import importlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from templater import __version__
-from templater.cli import chart_tests, charts, diff, fleets, plan, streams
 from templater.cli.console import COULD_NOT, output_failure, say, say_error, stand_in_for_closed_streams
 from templater.errors import TemplaterError
 
 _OUT_OF_MEMORY = TemplaterError("out of memory", hint="allow the process more memory, or give it less input at a time")
+_MODULE_OF = {
+    "render": "charts",
+    "values": "charts",
+    "test": "chart_tests",
+    "check": "streams",
+    "mutate": "streams",
+    "plan": "plan",
+    "build": "fleets",
+    "diff": "diff",
+    "init": "fleets",
+}
+
+
+class _Commands(Mapping[str, click.Command]):
+    """Loads a command's module when the command is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command: click.Command = getattr(importlib.import_module(f"templater.cli.{_MODULE_OF[name]}"), name)
+        return command
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULE_OF)
+
+    def __len__(self) -> int:
+        return len(_MODULE_OF)
 
 
 @contextmanager
@@ -74,17 +99,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[
-        charts.render,
-        charts.values,
-        chart_tests.test,
-        streams.check,
-        streams.mutate,
-        plan.plan,
-        fleets.build,
-        diff.diff,
-        fleets.init,
-    ],
+    commands=_Commands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="templater %(version)s")

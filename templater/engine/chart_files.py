@@ -30,6 +30,7 @@ class ChartFiles:
         self.folder, self.dependencies = folder, dependencies
         self._shown, self._imports = shown, imports
         self._real = os.path.join(os.path.realpath(folder), "")
+        self._is_inside = cache(lambda path: files.inside(path, self._real))
         # What ships with the package does not change while it runs, so each such file is read once in a process.
         is_built_in = self._real.startswith(os.path.join(BUILTIN, "")) and shown.startswith(BUILTIN_PREFIX)
         self._texts: dict[str, str] = _BUILTIN_TEXTS.setdefault(self._real, {}) if is_built_in else {}
@@ -55,7 +56,7 @@ class ChartFiles:
         """A file's text, with Unix line ends. A path that is missing or leads outside is an error."""
         if path not in self._texts:
             full = os.path.join(self._real, path)
-            if "\0" in path or not files.inside(full, self._real):
+            if "\0" in path or not self._holds(full):
                 raise TemplaterError(f"{self.shown(path)} is outside the chart", hint="copy the file into the chart")
             if not os.path.isfile(full):
                 found = self.listing(posixpath.dirname(path)) or self.listing("files")
@@ -65,6 +66,12 @@ class ChartFiles:
                 )
             self._texts[path] = files.decode(files.read_bytes(full), self.shown(path)).replace("\r\n", "\n")
         return self._texts[path]
+
+    def _holds(self, full: str) -> bool:
+        """Whether a path stays inside once links are followed. That takes long, so a folder is followed once."""
+        folder, name = os.path.split(full)
+        leads_elsewhere = name == os.pardir or os.path.islink(full)
+        return self._is_inside(full if leads_elsewhere else folder)
 
     def template(self, path: str, role: Role) -> Template:
         """A file, parsed for the given role."""

@@ -42,9 +42,10 @@ class _Setting(NamedTuple):
 class _Entry(NamedTuple):
     """A release's keys, checked, with their placeholders still to fill."""
 
-    field: ConfigField
     source: ConfigField
     """`chart`, `helm` or `manifests`, whichever it has."""
+    version: str
+    repo: str
     name: str
     namespace: str
     layers: Sequence[str]
@@ -77,8 +78,9 @@ def _entry(given: Inherited, shared: Shared) -> _Entry:
             raise field[key].error("is for a chart, and this release has plain manifests", "remove it")
     refuse_blank(field, "layers", "remove the key to use the shared layers, or write [] for none")
     return _Entry(
-        field=field,
         source=sources[0].required(),
+        version=field["version"].text(""),
+        repo=field["repo"].text(""),
         name=field["name"].text("{release}"),
         namespace=field["namespace"].text(""),
         layers=field["layers"].texts() if field["layers"] else shared.layers,
@@ -130,14 +132,14 @@ def _layers(setting: _Setting, names: Mapping[str, str], all_vars: Mapping[str, 
 
 
 def _chart(entry: _Entry, names: Mapping[str, str], paths: FleetPaths) -> ChartReference:
-    if entry.field["manifests"]:
+    key = entry.source.path[-1]
+    if key == "manifests":
         return ChartReference(paths.resolve(filled(entry.source.text(), names)), plain=True)
-    version = entry.field["version"].text("")
     return chart_reference(
         str(filled(entry.source.text(), names)),
-        repo=filled(entry.field["repo"].text(""), names),
-        version=text(filled(version, names), origin(version)),
-        helm=entry.source.path[-1] == "helm",
+        repo=filled(entry.repo, names),
+        version=text(filled(entry.version, names), origin(entry.version)),
+        helm=key == "helm",
         at=entry.source.at,
         resolve=paths.resolve,
     )

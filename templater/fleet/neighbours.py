@@ -23,7 +23,9 @@ _KIND = re.compile(rb"\nkind: (\w+)\n")
 _NAME = re.compile(rb"\nmetadata:\n(?:  .*\n)*?  name: ([\w.:@-]+)\n")
 _MATCH_LABELS = re.compile(rb"\n  selector:\n    matchLabels:\n((?:      [\w./-]+: .*\n)+)")
 _LABEL = re.compile(rb"      ([\w./-]+): (?!null\n)([a-zA-Z][\w.-]*)\n")
-_TARGET = re.compile(rb"\n  scaleTargetRef:\n(?:    .*\n)*?    name: ([\w.-]+)\n")
+_NAMESPACE = re.compile(rb"\nmetadata:\n(?:  .*\n)*?  namespace: (.*)\n")
+_TARGET = re.compile(rb"\n  scaleTargetRef:\n(?:    apiVersion: .*\n)?    kind: (\w+)\n    name: ([\w.-]+)\n")
+_AUTOSCALERS = ("HorizontalPodAutoscaler", "ScaledObject")
 _WORKLOAD_KINDS = frozenset(kind for _, kind in POD_KINDS)
 
 
@@ -33,10 +35,26 @@ def _head(content: bytes) -> tuple[str, str] | None:
     return (kind[1].decode(), name[1].decode()) if kind and name and b"\n---" not in content else None
 
 
+def _target(autoscaler: bytes) -> tuple[str, str] | None:
+    """The kind and name of what it scales."""
+    match = _TARGET.search(autoscaler)
+    return (match[1].decode(), match[2].decode()) if match else None
+
+
 def providing(files: Files) -> Files:
-    """Those that facts may come from."""
+    """Those of a release's files that may hold facts for others. An autoscaler of its own workload holds none."""
     heads = {path: _head(content) for path, content in files.items()}
-    return {path: files[path] for path, head in heads.items() if not head or head[0] in PROVIDING_KINDS}
+    by_head = {head: files[path] for path, head in heads.items() if head}
+
+    def scales_its_own(content: bytes) -> bool:
+        target = _target(content)
+        return target in by_head and _NAMESPACE.findall(by_head[target]) == _NAMESPACE.findall(content)
+
+    return {
+        path: files[path]
+        for path, head in heads.items()
+        if not head or (head[0] in PROVIDING_KINDS and not (head[0] in _AUTOSCALERS and scales_its_own(files[path])))
+    }
 
 
 class Interest:
@@ -76,9 +94,9 @@ class Interest:
             return any(_may_match(selector, content) for selector in self._budgets)
         if kind == "PodDisruptionBudget":
             return bool(self._covered_names) and self._may_share_pods(content)
-        if kind in ("HorizontalPodAutoscaler", "ScaledObject"):
-            target = _TARGET.search(content)
-            return not target or target[1].decode() in self._covered_names
+        if kind in _AUTOSCALERS:
+            target = _target(content)
+            return not target or target[1] in self._covered_names
         return False
 
     def _may_share_pods(self, budget: bytes) -> bool:
@@ -94,10 +112,15 @@ def _labels_of(pods: Iterable[Pods]) -> set[tuple[str, str]]:
 def _may_match(selector: Selector, workload: bytes) -> bool:
     """A workload spells out the value of each label of its pods, but for those that the cluster adds."""
     return all(
-        key in _added_labels() or any(value.encode() in workload for value in values)
+        key in _added_labels() or any(_spelling(value).search(workload) for value in values)
         for key, operator, values in selector
         if operator == "In"
     )
+
+
+@cache
+def _spelling(value: str) -> re.Pattern[bytes]:
+    return re.compile(re.escape(value).encode() + rb"(?![\w.-])")
 
 
 @cache

@@ -89,3 +89,11 @@ def test_a_neighbours_file_is_parsed_only_if_it_may_matter(project):
 
     project.write({"own.yaml": [FILLER, WEB, budget("a", {"app": "db"})]})
     assert "in: prod/near" in project.run("build -r own", 2).stderr
+
+
+def test_a_neighbours_autoscaler_counts_though_it_has_a_workload_of_that_name_elsewhere(project):
+    elsewhere = {**WEB, "metadata": {"name": "web", "namespace": "other"}}
+    built_beside(project, [workload("web", 5)], [scaler("web", 2), elsewhere], [])
+
+    assert project.run("build --check --strict -r own", 1).stderr == project.run("build --check --strict", 1).stderr
+    assert "autoscal" in project.run("build --check --strict -r own", 1).stderr
