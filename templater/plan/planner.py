@@ -80,18 +80,18 @@ def _runs_now_and_then(controller: Controller) -> bool:
 
 def _place_all(state: State, controllers: Sequence[Controller]) -> None:
     """Each workload in turn replaces its old pods, and then those that were left pending try again."""
+    # An autoscaler packs its nodes full, but each got its daemon pods when it was new.
+    first = [controller for controller in controllers if state.nodes.growing and isinstance(controller, DaemonSet)]
     waiting = Waiting()
-    for controller in controllers:
+    for controller in dict.fromkeys([*first, *controllers]):
         for pod, node in controller.old.values():
             state.stop(pod, node)
         controller.fill(Counter(node for _, node in controller.old.values()))
         waiting.retry(all_of_them=bool(controller.old))
         waiting.add(controller)
-    if state.nodes.growing:
-        # A daemon pod may have come to a new node before the pod that it must be near.
-        for controller in controllers:
-            if isinstance(controller, DaemonSet):
-                controller.fill()
+    # A daemon pod may have come to a new node before the pod that it must be near.
+    for controller in first:
+        controller.fill()
 
 
 def _placements(state: State, controllers: Sequence[Controller]) -> list[tuple[Manifest, int]]:

@@ -34,14 +34,14 @@ def explain(rules: Rules) -> Reason:
     parts, fixes = _refusals(rules, state.present)
     whys = [_of_nodes(state.present, parts)]
     for pool, nodes in state.nodes.growing.items():
-        if spare := nodes & state.absent:
+        if spare := nodes & state.absent & ~state.lost:
             node = next(members(spare & rules.possible or spare))
             with state.what_if():
                 state.add_node(node)
                 parts, of_new_node = _refusals(rules, 1 << node)
             whys.append(f"the pool {pool} does not grow, as its new nodes {parts[0][1]}")
-            fixes = [*fixes[:1], *of_new_node] if spare & rules.possible else [*of_new_node, *fixes]
-        elif nodes & rules.possible:
+            fixes += of_new_node
+        elif nodes & rules.possible and not nodes & state.absent:
             whys.append(f"the pool {pool} is at its max of {nodes.bit_count():,}")
             fixes = [fix.replace("add a node", f"raise the max of the pool {pool} to add a node", 1) for fix in fixes]
     return Reason("; ".join(whys), _either(fixes))

@@ -51,7 +51,8 @@ def summary(plan: Plan) -> str:
     pending = sum(item.pending for item in plan.outcomes)
     stuck = sum(item.verdict == "stuck" for item in plan.outcomes)
     placed = f"{counted(scheduled, 'pod')} placed on {counted(len(plan.nodes), 'node')}"
-    return f"{placed}, {pending:,} pending, {counted(stuck, 'rollout')} stuck"
+    drain = ", the drain stuck" if plan.drain and plan.drain.stopped_at else ""
+    return f"{placed}, {pending:,} pending, {counted(stuck, 'rollout')} stuck{drain}"
 
 
 def trouble(outcome: Outcome) -> str:

@@ -32,13 +32,13 @@ def test_the_pool_and_zone_that_take_the_pod_grow_from_nothing(project):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_new_node_gets_its_daemon_pods_first(project, order):
+def test_each_node_of_a_growing_pool_gets_its_daemon_pods_first(project, order):
     objects = [
         workload("agent", kind="DaemonSet", containers=requesting(1)),
         workload("web", 3, spec=IN_PLACE, containers=requesting(2)),
     ]
 
-    result = planned(project, pools({"count": 0, "max": 9}), *objects[::order], status=0)
+    result = planned(project, pools({"count": 1, "max": 9}), *objects[::order], status=0)
 
     assert [item["scheduled"] for item in result["workloads"]] == [3, 3]
 
