@@ -13,6 +13,7 @@ OUTPUT_BYTES = 64 * MIB
 CHART_BYTES = 256 * MIB
 CHART_FILES = 100_000
 SUBCHART_DEPTH = 20
+DEPENDENCIES = 1_000
 
 # These two stop a runaway template long before it has any output to measure.
 RENDER_STEPS = 2_000_000

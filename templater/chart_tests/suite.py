@@ -19,6 +19,7 @@ from templater.sources.opener import ChartOpener
 from templater.sources.reference import ChartReference
 from templater.sources.source import ReleaseInfo, Source
 from templater.values.layers import Layer, parse_layer
+from templater.yamlio.tags import File
 
 TESTS, SNAPSHOTS = "tests", "tests/snapshots"
 _MUST_FAIL = ".fails.yaml"
@@ -93,7 +94,12 @@ class Suite:
             return Verdict(file, "it cannot be rendered", details=str(error))
 
     def _layer(self, name: str, file: str) -> Layer:
-        return parse_layer(self._contents.text(f"{TESTS}/{name}"), file)
+        layer = parse_layer(self._contents.text(f"{TESTS}/{name}"), file)
+        # It would be looked for on the disk, where an archive has no business.
+        included = next((reference for reference in layer.references if isinstance(reference, File)), None)
+        if included and self.folder is None:
+            raise TemplaterError("a test in an archive cannot use !file", included.at, "test the chart's folder")
+        return layer
 
     def _render(self, source: Source, layer: Layer, again: bool = False) -> Outcome:
         return run_alone(Release(source=source, layers=[layer], info=_RELEASE, again=again), self._settings)

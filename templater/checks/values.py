@@ -57,7 +57,6 @@ def referred_keys(targets: Iterable[Path]) -> Reads:
 
 def unknown_keys(layer: Layer, sources: Sequence[Source], referred: Reads = _NOTHING) -> list[Finding]:
     """The keys of a layer that none of the sources declares or reads, and that no reference reads."""
-    in_schemas = [source.schema.declared for source in sources if source.schema]
     ours = [source for source in sources if source.mentions is None]
     helms = HelmKeys(
         declared=[source.defaults.tree for source in sources if source.mentions is not None],
@@ -68,11 +67,17 @@ def unknown_keys(layer: Layer, sources: Sequence[Source], referred: Reads = _NOT
         return list(slips(_unreferred(keys, helms, referred), (), helms, layer.at))
     root = _Known(
         declared=[source.defaults.tree for source in ours],
-        reads=[*(source.reads for source in ours), *in_schemas],
+        reads=[known for source in ours for known in source.known_keys],
         helms=helms,
         referred=referred,
     )
     return list(_unknown(layer, layer.for_source.tree, (), root, None))
+
+
+def unknown_keys_among(layer: Layer, declared: Node, reads: list[Reads], referred: Reads) -> list[Finding]:
+    """The keys of a layer that are neither in a tree of defaults nor read."""
+    root = _Known(declared=[declared], reads=reads, helms=HelmKeys(declared=[], texts=[]), referred=referred)
+    return list(_unknown(layer, layer.tree, (), root, None))
 
 
 def _unreferred(node: dict[str, Node], helms: HelmKeys, referred: Reads) -> dict[str, Node]:
@@ -184,7 +189,8 @@ def unexpanded_templates(source: Source, values: Values, manifests: Sequence[Man
         template
         for layer in (() if source.expands_helm_templates else values.layers)
         for template in layer.helm_templates
-        if dig(values.merged, template.path) is template.value and source.reads.reaches(template.path)
+        if dig(values.merged, template.path) is template.value
+        and any(known.reaches(template.path) for known in source.known_keys)
     ]
     if not templates:
         return

@@ -164,6 +164,7 @@ def values(
       templater values builtin:app --schema > app.schema.json
     """
     from templater.pipeline.release import resolved_layers
+    from templater.sources.subcharts import overridden_defaults
     from templater.values import explain as explanation
     from templater.values.flags import parse_key
     from templater.values.layers import stack
@@ -187,5 +188,7 @@ def values(
         emit((dump_json if form == "json" else dump)(plain(merged)))
         return
     under = parse_key(explain, Origin("--explain")) if explain else ()
-    leaves = explanation.leaves(merged, [defaults, *layers], [release.source.defaults, *release.layers], under)
+    below = overridden_defaults(release.source)
+    typed = [*below, release.source.defaults, *release.layers]
+    leaves = explanation.leaves(merged, [*below, defaults, *layers], typed, under)
     emit(dump_json(explanation.as_json(leaves)) if form == "json" else explanation.as_text(leaves, colours(sys.stdout)))

@@ -52,19 +52,22 @@ class ChartFiles:
         top = os.path.join(self._real, subfolder)
         return [path.removeprefix(self._real) for path in files.walk(top)] if os.path.isdir(top) else []
 
+    def content(self, path: str) -> bytes:
+        """A file's bytes. A path that is missing or leads outside is an error."""
+        full = os.path.join(self._real, path)
+        if "\0" in path or not self._holds(full):
+            raise TemplaterError(f"{self.shown(path)} is outside the chart", hint="copy the file into the chart")
+        if not os.path.isfile(full):
+            found = self.listing(posixpath.dirname(path)) or self.listing("files")
+            hint = suggest(path.removeprefix("templates/"), [name.removeprefix("templates/") for name in found])
+            message = f"{self.shown(path)} is not a file of the chart"
+            raise TemplaterError(message, hint=hint or "a path starts at the chart")
+        return files.read_bytes(full)
+
     def text(self, path: str) -> str:
-        """A file's text, with Unix line ends. A path that is missing or leads outside is an error."""
+        """A file's text, with Unix line ends."""
         if path not in self._texts:
-            full = os.path.join(self._real, path)
-            if "\0" in path or not self._holds(full):
-                raise TemplaterError(f"{self.shown(path)} is outside the chart", hint="copy the file into the chart")
-            if not os.path.isfile(full):
-                found = self.listing(posixpath.dirname(path)) or self.listing("files")
-                hint = suggest(path.removeprefix("templates/"), [name.removeprefix("templates/") for name in found])
-                raise TemplaterError(
-                    f"{self.shown(path)} is not a file of the chart", hint=hint or "a path starts at the chart"
-                )
-            self._texts[path] = files.decode(files.read_bytes(full), self.shown(path)).replace("\r\n", "\n")
+            self._texts[path] = files.decode(self.content(path), self.shown(path)).replace("\r\n", "\n")
         return self._texts[path]
 
     def _holds(self, full: str) -> bool:

@@ -30,6 +30,22 @@ class _Call(NamedTuple):
 def explain(error: Exception, running: Template) -> TemplaterError:
     """The error as the user should see it. A fault inside a macro library is the caller's, so it is named there."""
     calls = [_Call(running, None), *_template_calls(error)]
+    return _with_callers(_explained(error, calls), calls)
+
+
+def _with_callers(error: TemplaterError, calls: list[_Call]) -> TemplaterError:
+    """Adds the lines that led into a macro's file, as one macro serves many callers."""
+    lines = {call.template.file: call.line for call in calls}
+    entered = list(lines)[:-1]
+    places = [str(Origin(file, lines[file])) for file in reversed(entered) if not file.startswith(BUILTIN_PREFIX)]
+    callers = [place for place in places if place != str(error.at) and place not in (error.hint or "")]
+    if not callers:
+        return error
+    hint = "; ".join(filter(None, (error.hint, f"called from {', from '.join(callers)}")))
+    return TemplaterError(error.message, error.at, hint.replace("?; called", "? Called"))
+
+
+def _explained(error: Exception, calls: list[_Call]) -> TemplaterError:
     caller = next(call for call in reversed(calls) if not call.template.file.startswith(LIBRARY_PREFIX))
     if not isinstance(error, TemplaterError):
         message, hint = _describe(error)

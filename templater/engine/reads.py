@@ -15,7 +15,7 @@ from templater.engine.renderer import file_owner
 from templater.errors import TemplaterError
 from templater.values.reads import Reads
 
-_NEVER_TEXTS = ("templates/", "crds/", "charts/", "values.", "Chart.")
+_NEVER_TEXTS = ("templates/", "crds/", "charts/", "tests/", "values.", "Chart.")
 _CHAIN_LINKS = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Compare)
 _TESTERS = (nodes.If, nodes.CondExpr, nodes.Compare, nodes.Test, nodes.Not, nodes.And, nodes.Or)
 _ROOTS = ("values", *LIBRARIES)

@@ -1,5 +1,6 @@
 """Runs a chart's templates for one release after another."""
 
+from base64 import b64encode
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
@@ -16,7 +17,7 @@ from templater.engine.compiler.parsing import ENVIRONMENT
 from templater.engine.compiler.template import Template
 from templater.engine.components import AskedComponents
 from templater.engine.runtime.access import Module
-from templater.engine.runtime.budget import fresh_budget
+from templater.engine.runtime.budget import fresh_budget, spend_size
 from templater.engine.runtime.functions import FUNCTIONS
 from templater.engine.runtime.macros import LazyMacro
 from templater.engine.runtime.strings import to_text
@@ -95,10 +96,21 @@ class Renderer:
 
         return once
 
-    def file(self, caller: ChartFiles, path: Node) -> str:
-        """`file(path)`: a file's text as it is."""
+    def file(self, caller: ChartFiles, path: Node, base64: bool) -> str:
+        """`file(path)`: a file's text as it is, or the base64 of its very bytes."""
         owner, path = file_owner(self._chart, caller, to_text(path))
-        return text(owner.text(path), Origin(owner.shown(path), None, TEMPLATE))
+        at = Origin(owner.shown(path), None, TEMPLATE)
+        if base64:
+            content = owner.content(path)
+            spend_size(len(content) * 4 // 3)
+            return text(b64encode(content).decode(), at)
+        try:
+            return text(owner.text(path), at)
+        except TemplaterError as error:
+            if not (error.file == at.file and error.line):
+                raise
+            hint = "save it as UTF-8; for binary data, write `file(path, base64=true)`"
+            raise TemplaterError(error.message, error.at, hint) from None
 
     @cached_property
     def _all_files(self) -> list[str]:
@@ -147,7 +159,7 @@ class _Context(Context):
         if key in self.parent:
             return self.parent[key]
         if key == "file":
-            return lambda path: self._renderer.file(self._owner, path)
+            return lambda path, *, base64=False: self._renderer.file(self._owner, path, bool(base64))
         if key == "both_affinities" and self._owner is library_files():
             return _both_affinities
         if key == "note_component" and self._owner is library_files():

@@ -186,6 +186,10 @@ def _value_findings(release: Release, defaults: Layer, values: Values, ignores: 
         release.judged[layer] if layer in release.judged else unknown_keys(layer, [source], referred)
         for layer in release.layers
     ]
+    if source.subcharts:
+        from templater.checks.subcharts import subchart_findings
+
+        verdicts.append(list(subchart_findings(source, values.merged, referred)))
     of_keys = without_ignored((finding for verdict in verdicts for finding in verdict), ignores)
     typos = {finding.field for finding in of_keys if finding.severity == "error"}
     of_schema = [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]

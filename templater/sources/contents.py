@@ -19,13 +19,14 @@ from templater.yamlio.reader import read
 _SUBCHART = re.compile(r"charts/([^/_.][^/]*)/(.+)")
 _PACKED_SUBCHART = re.compile(r"charts/[^/_.][^/]*\.tgz")
 _JINJA_TEMPLATE = re.compile(r"templates/.*\.j2")
+_BUILTIN_DEPENDENCY = re.compile(rb"""^[^#\n]*repository["']?\s*:\s*["']?builtin:""", re.MULTILINE)
 _PACK_AGAIN = "pack the chart again with `helm package`"
 
 
 class Traits(NamedTuple):
     """What a chart's files, and those of its subcharts, show at a glance."""
 
-    has_jinja: bool
+    is_ours: bool
     has_templates: bool
     has_crds: bool
 
@@ -120,7 +121,8 @@ class Contents(ABC):
 
     def _traits(self) -> Traits:
         own = Traits(
-            has_jinja=any(map(_JINJA_TEMPLATE.fullmatch, self.own_files)),
+            is_ours=any(map(_JINJA_TEMPLATE.fullmatch, self.own_files))
+            or bool(_BUILTIN_DEPENDENCY.search(self.files.get("Chart.yaml", b""))),
             has_templates=any(path.startswith("templates/") and "/." not in path for path in self.own_files),
             has_crds=any(_may_hold_a_crd(path, data) for path, data in self.own_files.items()),
         )
@@ -146,8 +148,8 @@ class _Subfolder(Contents):
 class Folder(Contents):
     """Links are followed and dotfiles count, as Helm lets a template read both."""
 
-    def __init__(self, path: str, cache: Cache = NO_CACHE) -> None:
-        super().__init__(str(path), cache)
+    def __init__(self, path: str, cache: Cache = NO_CACHE, shown: str | None = None) -> None:
+        super().__init__(shown or str(path), cache)
         self.path = os.path.abspath(path)
 
     def _read(self) -> Mapping[str, bytes]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from templater import files
+from templater import files, limits
 from templater.cache import NO_CACHE, Cache
 from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX, Origin
@@ -54,7 +54,7 @@ class ChartOpener:
         if not reference.remote and (reference.chart.startswith(BUILTIN_PREFIX) or _has_jinja(reference.chart)):
             return False
         contents = self.contents_of(reference, at)
-        if contents.traits.has_jinja or (isinstance(contents, Folder) and _depends_on_ours(contents)):
+        if contents.traits.is_ours or (isinstance(contents, Folder) and _depends_on_ours(contents, set())):
             return False
         return contents.traits.has_templates or bool(contents.subcharts or _repositories(contents))
 
@@ -124,14 +124,18 @@ def _repositories(contents: Contents) -> list[str]:
     return [str(dig(entry, ["repository"])) for entry in dependencies] if isinstance(dependencies, list) else []
 
 
-def _depends_on_ours(chart: Folder) -> bool:
-    if not re.search(rb"file://|builtin:", chart.files.get("Chart.yaml", b"")):
+def _depends_on_ours(chart: Folder, seen: set[str]) -> bool:
+    """Whether a `file://` dependency, or one of its own, is ours."""
+    if b"file://" not in chart.files.get("Chart.yaml", b"") or len(seen) > limits.DEPTH:
         return False
-    return any(
-        repository.startswith(BUILTIN_PREFIX)
-        or (repository.startswith("file://") and _has_jinja(os.path.join(chart.path, repository[len("file://") :])))
-        for repository in _repositories(chart)
-    )
+    paths = [name.removeprefix("file://") for name in _repositories(chart) if name.startswith("file://")]
+    for folder in (os.path.realpath(os.path.join(chart.path, path)) for path in paths if "\0" not in path):
+        if folder not in seen and os.path.isfile(os.path.join(folder, "Chart.yaml")):
+            seen.add(folder)
+            dependency = Folder(folder)
+            if dependency.traits.is_ours or _depends_on_ours(dependency, seen):
+                return True
+    return False
 
 
 def _refuse_other_version(contents: Contents, wanted: str, at: Origin | None) -> None:

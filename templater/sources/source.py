@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from templater.kube.crds import Crds
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import KubeVersion, served_kinds
-from templater.origins import DEFAULT, Origin
+from templater.origins import DEFAULT, Origin, Path
 from templater.values.layers import Layer
 from templater.values.reads import Reads
 from templater.yamlio.nodes import Node
@@ -57,6 +57,16 @@ class Values(NamedTuple):
     merged: dict[str, Node]
 
 
+class Subchart(NamedTuple):
+    """A chart of ours that renders as a part of another."""
+
+    key: str
+    """Its alias or name, under which its values lie in its parent's."""
+    conditions: Sequence[Path]
+    """Paths in the parent's values. The first that holds a boolean turns it on or off."""
+    source: "Source"
+
+
 class Source(ABC):
     """Has defaults, knows which keys it reads, and renders any number of releases, one at a time."""
 
@@ -74,10 +84,21 @@ class Source(ABC):
     """Whether its objects were made elsewhere, so that a later step may still give them their policies."""
     repeatable = True
     """Whether the same input is sure to give the same objects."""
+    subcharts: Sequence[Subchart] = ()
+
+    @property
+    def own_defaults(self) -> Layer:
+        """`defaults` without those that `subcharts` bring."""
+        return self.defaults
+
+    @property
+    def known_keys(self) -> list[Reads]:
+        """The keys that it reads or that a schema declares, those of its subcharts included."""
+        return [self.reads, *([self.schema.declared] if self.schema else [])]
 
     @property
     def reads(self) -> Reads:
-        """The keys of the values that rendering may look at."""
+        """The keys of the values that its own templates may look at."""
         return Reads()
 
     @property
@@ -112,8 +133,15 @@ class Source(ABC):
 
     def editor_schema(self) -> Any:
         """A JSON Schema of the values: the source's own, else one derived from its defaults."""
-        from templater.values.editor_schema import derive_schema
         from templater.values.own_key_schema import with_own_key
 
-        schema = self.schema.as_data() if self.schema else derive_schema(self.defaults.tree, self.defaults_text)
-        return with_own_key(schema)
+        return with_own_key(self._values_schema())
+
+    def _values_schema(self) -> Any:
+        from templater.values.editor_schema import derive_schema
+        from templater.values.subchart_schema import with_subchart
+
+        schema = self.schema.as_data() if self.schema else derive_schema(self.own_defaults.tree, self.defaults_text)
+        for key, _, source in self.subcharts:
+            schema = with_subchart(schema, str(key), source._values_schema(), is_derived=not self.schema)
+        return schema

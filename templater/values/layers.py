@@ -16,6 +16,8 @@ from templater.yamlio.tags import MaybeMap, Reference, references_in
 
 OWN_KEY = "templater"
 """The top-level key that edits what a release renders. No source sees it."""
+GLOBAL_KEY = "global"
+"""The top-level key that a chart shares with its subcharts."""
 
 # Only what Helm and Helmfile define: Prometheus, Alertmanager and others have Go templates of their own.
 _HELM_TEMPLATE = re.compile(

@@ -1,13 +1,13 @@
 """Gives `!ref`, `!fill` and `!file` their values, so that the layers read as if those had been typed there."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin, Path, dotted
 from templater.values.braces import parts, unknown_placeholder
-from templater.values.layers import OWN_KEY, Edit, Layer, assignment, user_values
+from templater.values.layers import GLOBAL_KEY, OWN_KEY, Edit, Layer, assignment, user_values
 from templater.values.merge import Overlay, drop_nulls, merge, over
 from templater.values.targets import VALUES_PREFIX, target_path
 from templater.wording import counted, suggest
@@ -39,6 +39,8 @@ class Surroundings(NamedTuple):
     names: Mapping[str, Node]
     """The placeholders of `!fill`."""
     text_of: Callable[[File], str]
+    subcharts: Container[Path] = ()
+    """Where their values lie."""
 
 
 def resolved(defaults: Layer, layers: Sequence[Layer], surroundings: Surroundings) -> list[Layer]:
@@ -125,10 +127,21 @@ class _Results:
     def _lookup(self, path: Path, at: Origin) -> _Steps:
         node: Node = self._root
         for depth, step in enumerate(path):
+            if step == GLOBAL_KEY and path[:depth] in self._surroundings.subcharts:
+                node = yield from self._globals_of(path[:depth], at)
             if not _has(node, step):
                 raise _missing(path, depth, node, at)
             node = yield from self._value(dig(node, [step]))
         return node
+
+    def _globals_of(self, subchart: Path, at: Origin) -> _Steps:
+        """A map of the `global` that a subchart sees, where each chart above it wins in turn."""
+        seen: dict[str, Node] = {}
+        for depth in range(len(subchart), -1, -1):
+            values = yield from self._lookup(subchart[:depth], at)
+            if (own := dig(values, [GLOBAL_KEY])) is not None:
+                seen = merge((seen, {GLOBAL_KEY: own}))
+        return seen
 
     def _filled(self, fill: Fill) -> _Steps:
         names = self._surroundings.names

@@ -255,7 +255,7 @@ def test_library_charts_share_macros(project):
     ("files", "words"),
     [
         ({"templates/old.yaml": ""}, "all Jinja or all Go templates"),
-        ({"charts/db/Chart.yaml": CHART}, "subcharts are not supported"),
+        ({"charts/db/Chart.yaml": CHART}, "belongs to no dependency"),
         ({"Chart.yaml": CHART + "dependencies: [{name: redis, repository: 'oci://a'}]"}, "dependency redis"),
         ({"Chart.yaml": CHART + "type: library"}, "cannot be rendered"),
     ],

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import ssl
 import subprocess
 import threading
@@ -40,7 +41,7 @@ def serving(paths, tls=None):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            known = self.headers["Authorization"] == f"Basic {base64.b64encode(b'me:hunter').decode()}"
+            known = self.is_logged_in()
             body = paths.get(self.path, b"") if known else b""
             self.send_response((200 if self.path in paths else 404) if known else 401)
             self.send_header("WWW-Authenticate", 'Basic realm="charts"')
@@ -51,6 +52,25 @@ def serving(paths, tls=None):
             self.wfile.write(body if self.command == "GET" else b"")
 
         do_HEAD = do_GET
+
+        def do_POST(self):
+            self.accept(202, {"Location": self.path + "upload"})
+
+        def do_PUT(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            folder = re.match(r".*/(blobs|manifests)/", self.path)[0]
+            if self.is_logged_in():
+                paths.update({self.path: body, folder + sha(body): body})
+            self.accept(201, {"Docker-Content-Digest": sha(body)})
+
+        def accept(self, status, headers):
+            self.send_response(status if self.is_logged_in() else 401)
+            for name, value in {"WWW-Authenticate": 'Basic realm="charts"', "Content-Length": "0", **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+
+        def is_logged_in(self):
+            return self.headers["Authorization"] == f"Basic {base64.b64encode(b'me:hunter').decode()}"
 
         def log_message(self, *_):
             pass
@@ -113,12 +133,17 @@ def test_the_cache_tells_apart_what_one_alias_led_to(project):
     assert digest() == digests[1]
 
 
-def test_a_private_registry_by_version_and_by_digest(project, monkeypatch):
+@pytest.fixture
+def tls(project, monkeypatch):
     subject = "-subj /CN=mock -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(f"openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert {subject}".split(), check=True)
     monkeypatch.setenv("SSL_CERT_FILE", str(project.folder / "cert"))
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain("cert", "key")
+    return tls
+
+
+def test_a_private_registry_by_version_and_by_digest(project, tls):
     blobs = {
         "config.v1+json": b'{"name": "web", "version": "1.0.0"}',
         "chart.content.v1.tar+gzip": archive(project, "a"),
@@ -140,3 +165,39 @@ def test_a_private_registry_by_version_and_by_digest(project, monkeypatch):
 
         assert name_in(f"oci://{host}/web", version="1.0.0") == "a"
         assert name_in(f"oci://{host}/web@{sha(manifest)}") == "a"
+
+
+def test_our_chart_with_its_dependencies_is_packed_pushed_and_rendered(project, tls):
+    def chart(name, *dependencies, **keys):
+        return {"apiVersion": "v2", "name": name, "version": "1.0.0", "dependencies": list(dependencies), **keys}
+
+    lib, db = ({"name": name, "version": "^1", "repository": f"file://../{name}"} for name in ("lib", "db"))
+    template = "{% import 'lib/_a.j2' as lib %}\n{{ lib.config(values.size) }}"
+    config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ release.name }} }, data: {size: {{ size }} }}"
+    project.write(
+        {
+            "lib/Chart.yaml": chart("lib", type="library"),
+            "lib/templates/_a.j2": "{% macro config(size) %}" + config + "{% endmacro %}",
+            "db/Chart.yaml": chart("db", lib),
+            "db/values.yaml": "size: !file size.txt",
+            "db/size.txt": "small",
+            "db/templates/a.yaml.j2": template,
+            "shop/Chart.yaml": chart("shop", lib, db, db | {"alias": "spare"}),
+            "shop/values.yaml": "{size: large, spare: {size: !ref size}}",
+            "shop/templates/a.yaml.j2": template,
+            "shop/tests/defaults.yaml": "",
+        }
+    )
+    project.run("test shop --update")
+    helm("dependency", "update", "db")
+    helm("package", "-u", "shop")
+
+    with serving({"/v2/": b"{}"}, tls) as host:
+        helm("registry", "login", host, *LOGIN)
+        helm("push", "shop-1.0.0.tgz", f"oci://{host}/charts")
+        pulled = templater.render(f"oci://{host}/charts/shop", version="1.0.0", name="r")
+        assert "1 passed" in project.run(f"test oci://{host}/charts/shop --version 1.0.0").stderr
+
+    sizes = {item["metadata"]["name"]: item["data"]["size"] for item in pulled}
+    assert sizes == {"r": "large", "r-db": "small", "r-spare": "large"}
+    assert pulled == templater.render("shop", name="r")

@@ -17,13 +17,13 @@ def depending_on(repository):
         ("chrat", {}, "it has no Chart.yaml"),
         ("bare", {"bare/Chart.yaml": CHART}, "no templates folder"),
         ("chart", {"chart/Chart.yaml": depending_on("file://.")}, "depends on itself"),
-        ("chart", {"chart/Chart.yaml": depending_on("oci://registry.example")}, "only a library chart"),
+        ("chart", {"chart/Chart.yaml": depending_on("oci://registry.example")}, "other is not in charts/"),
         (
             "chart",
-            {"chart/Chart.yaml": depending_on("file://../b"), "b/Chart.yaml": CHART, "b/templates/_a.j2": ""},
-            "only a library chart",
+            {"chart/Chart.yaml": depending_on("file://../b"), "b/Chart.yaml": CHART, "b/templates/a.yaml": ""},
+            "is a Helm chart",
         ),
-        ("chart", {"chart/charts/sub/Chart.yaml": CHART}, "subcharts are not supported"),
+        ("chart", {"chart/charts/sub/Chart.yaml": CHART}, "belongs to no dependency"),
         ("chart", {"chart/crds/a.yaml.j2": ""}, "a.yaml.j2: crds/ holds only plain YAML"),
         ("chart", {"chart/Chart.yaml": CHART + "kubeVersion: new"}, "not a version range"),
         (
@@ -33,7 +33,7 @@ def depending_on(repository):
                 "b/Chart.yaml": CHART + "type: library",
                 "b/crds/a.yaml": "",
             },
-            "it holds only macros",
+            "holds only macros",
         ),
     ],
 )

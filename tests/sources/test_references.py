@@ -11,6 +11,7 @@ from templater.sources.reference import ChartReference, chart_reference
 from tests.support import CHART
 
 CONFIG = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: %s}}"
+ON_THE_DISK = "dependencies: [{name: lib, repository: 'file://../lib'}]"
 DIGEST = "sha256:" + "0" * 64
 
 
@@ -78,6 +79,9 @@ def test_our_chart_renders_from_an_archive_with_its_library(project):
     [
         (packed({"web/../../out": "x"}), "not a plain file inside the chart"),
         (packed({"web/link": ""}, tarfile.SYMTYPE), "not a plain file inside the chart"),
+        (packed({"web/link": ""}, tarfile.LNKTYPE), "not a plain file inside the chart"),
+        (packed({"/web/Chart.yaml": CHART}), "not a plain file inside the chart"),
+        (packed({"web/Chart.yaml": CHART + ON_THE_DISK, "web/templates/a.yaml.j2": ""}), "lib is not in charts/"),
         (b"text", "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART})[:40], "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART}, headers={"GNU.sparse.map": "x"}), "not a chart's .tgz"),
@@ -86,12 +90,24 @@ def test_our_chart_renders_from_an_archive_with_its_library(project):
             "not a file of the chart",
         ),
     ],
-    ids=["outside", "link", "text", "cut", "header", "reads-outside"],
+    ids=["outside", "link", "hard-link", "absolute", "depends-outside", "text", "cut", "header", "reads-outside"],
 )
 def test_a_bad_archive_is_refused(project, archive, words):
-    project.write({"web.tgz": archive, "secret": "hunter"})
+    project.write({"web.tgz": archive, "secret": "hunter", "lib/Chart.yaml": CHART, "lib/templates/_a.j2": ""})
 
     assert words in project.run("render web.tgz", 2).stderr
+
+
+@pytest.mark.parametrize(("limit", "value"), [("CHART_BYTES", 100_000), ("CHART_FILES", 12)])
+def test_archives_in_an_archive_share_its_limits(project, monkeypatch, limit, value):
+    monkeypatch.setattr(f"templater.limits.{limit}", value)
+    inner = packed({"s/Chart.yaml": "name: s", "s/templates/_a.j2": "", "s/files/a": " " * 30_000})
+    files = {"web/Chart.yaml": CHART + "dependencies: [{name: s}]", "web/templates/a.yaml.j2": CONFIG % "b"}
+    project.write({"one.tgz": packed(files | {"web/charts/s.tgz": inner})})
+    project.write({"many.tgz": packed(files | {f"web/charts/s{number}.tgz": inner for number in range(4)})})
+
+    assert templater.render("one.tgz")
+    assert "over the limit" in project.run("render many.tgz", 2).stderr
 
 
 @pytest.mark.parametrize(

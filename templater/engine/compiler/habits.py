@@ -23,6 +23,7 @@ _HABITS = (
     (_OPEN + r"tpl[\s(]", "values are never templates; `text(path)` renders a file of the chart"),
     (r"\|\s*(toJson|tojson)\b", "the filter is `to_json`"),
     (r"\|\s*sha256sum\b", "the filter is `sha256`"),
+    (r"\.Files\.Get.*\|\s*b64enc\b", 'write `{{ file("files/name", base64=true) }}`'),
     (r"\|\s*b64enc\b", "the filter is `b64encode`"),
     (r"\|\s*trunc\b", "write `name | dns_name`, or `name[:63]`"),
     (r"\|\s*(random|shuffle)\b", "a render is repeatable, so nothing is random; pass the value in"),

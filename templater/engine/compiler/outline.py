@@ -47,6 +47,9 @@ class Outline:
         """Every node of the tree, parents first."""
         for node in self.nodes:
             _check(node)
+        kinds = set(map(type, self.nodes))
+        if nodes.For in kinds and kinds & {nodes.Assign, nodes.AssignBlock}:
+            _check_sets(self._tree)
         if role is Role.MACROS and (line := first_line_with_state(self._tree)):
             message = "the top level of an imported file holds only macros, imports and constant `set`s"
             hint = "move this into a macro; here it would be carried from one release into the next"
@@ -121,6 +124,18 @@ def _check(node: nodes.Node) -> None:
         _check_name(node, "test", functions.TESTS)
     elif type(node) is nodes.Const and not (text := str(node.value)).isascii() and _SURROGATE.search(text):
         raise Refusal("half of a surrogate pair is not text", node.lineno, "write the character itself")
+
+
+def _check_sets(tree: nodes.Template) -> None:
+    from templater.engine.compiler.lost_sets import lost_set
+
+    if lost := lost_set(tree):
+        message = f"this value of {lost.name} is lost when the loop's turn ends, but {lost.name} is read after that"
+        hint = (
+            f"write `{{% set kept = namespace({lost.name}=…) %}}` before the loop, and use kept.{lost.name}; "
+            "if the value is for this turn only, give it another name"
+        )
+        raise Refusal(message, lost.lineno, hint)
 
 
 def _check_name(node: Filter | Test, what: str, known: Collection[str]) -> None:

@@ -36,7 +36,7 @@ class _Scope:
 
     def _take_binding(self, statement: nodes.Node) -> nodes.Node | None:
         names = list(statement.find_all(nodes.Name))
-        imported = _imported_names(statement)
+        imported = imported_names(statement)
         made = imported | {name.name for name in names if name.ctx == "store"}
         changing = _NOT_CONSTANT - self._defined
         stray = next((name for name in names if name.ctx == "load" and name.name in changing), None)
@@ -55,7 +55,8 @@ def _first_line(node: nodes.Node) -> int:
     return node.lineno + leading_space.count("\n")
 
 
-def _imported_names(node: nodes.Node) -> set[str]:
+def imported_names(node: nodes.Node) -> set[str]:
+    """The names that a statement binds, if it is an import."""
     if isinstance(node, nodes.FromImport):
         return {name if isinstance(name, str) else name[1] for name in node.names}
     return {node.target} if isinstance(node, nodes.Import) else set()

@@ -22,8 +22,8 @@ _SPENT: ContextVar[_Spent] = ContextVar("spent")
 
 @contextmanager
 def fresh_budget() -> Iterator[None]:
-    """Counts steps and sizes from zero, for one release."""
-    token = _SPENT.set(_Spent())
+    """Counts steps and sizes from zero, for one release. Inside another, as for a subchart, the count goes on."""
+    token = _SPENT.set(_SPENT.get(_Spent()))
     try:
         yield
     finally:
