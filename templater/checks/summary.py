@@ -104,12 +104,17 @@ def summarise(
         *services,
         *(Selection(budget.selector, manifest, ("spec", "selector")) for manifest, budget in budgets),
     ]
+    references = references_of(manifests, verdicts, services, index, autoscaled)
     return CheckSummary(
         findings=[
             *(finding for verdict in verdicts for finding in verdict.findings),
             *(finding for verdict in verdicts for finding in _apply_findings(verdict, server)),
             *(finding for placement in placements for finding in placement.findings),
-            *(finding for workload in workloads for finding in mistakes_within(workload, autoscaled)),
+            *(
+                finding
+                for workload in workloads
+                for finding in mistakes_within(workload, autoscaled, references.offers)
+            ),
             *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
             *slipped_topologies(verdicts),
             *idle_ignores(manifests if ignores else ()),
@@ -123,7 +128,7 @@ def summarise(
         autoscaled={key: scale.least for key, scale in scales.items()},
         namespaces=namespaces,
         used_namespaces=_used_namespaces(manifests, crds),
-        references=references_of(manifests, verdicts, services, index, autoscaled),
+        references=references,
         accepted=[verdict.read for verdict in verdicts if verdict.read and not _is_refused(verdict, ignores)],
         ignores=ignores,
     )

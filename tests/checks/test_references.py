@@ -126,6 +126,54 @@ def test_a_variable_that_is_set_later(value, expected):
     assert rules(pod("a", **container(env=[{"name": "A", "value": value}, {"name": "B"}]))) == expected
 
 
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ({"configMapRef": {"name": "other-keys"}}, ["variable-order"]),
+        ({"configMapRef": {"name": "has-it"}}, []),
+        ({"configMapRef": {"name": "has-it"}, "prefix": "X_"}, ["variable-order"]),
+        ({"secretRef": {"name": "from-elsewhere"}}, []),
+    ],
+)
+def test_a_variable_that_is_set_later_may_come_from_a_source_first(source, expected):
+    maps = make("ConfigMap", "other-keys", data={"C": "c"}), make("ConfigMap", "has-it", data={"B": "b"})
+    reader = pod("a", **container(envFrom=[source], env=[{"name": "A", "value": "$(B)"}, {"name": "B"}]))
+
+    assert rules(reader, *maps) == expected
+
+
+def test_a_missing_request_names_the_container_that_lacks_it():
+    main = {"name": "app", "image": "a", "resources": {"requests": {"cpu": 1}}}
+    web = workload("web", containers=[main, {"name": "proxy", "image": "a"}])
+    web["spec"].pop("replicas", None)
+
+    hint = "set that request on the container proxy, or aim at an averageValue"
+    assert said(autoscaler(), web) == [("missing-request", hint)]
+
+
+SEALED = {"kind": "SealedSecret", "api": "bitnami.com/v1alpha1"}
+EXTERNAL = {"kind": "ExternalSecret", "api": "external-secrets.io/v1"}
+LISTED = {"data": [{"secretKey": "user", "remoteRef": {"key": "db"}}]}
+PATCHING = {"metadata": {"annotations": {"sealedsecrets.bitnami.com/patch": "true"}}}
+
+
+@pytest.mark.parametrize(
+    ("maker", "spec", "expected"),
+    [
+        (SEALED, {"encryptedData": {"user": "AgB"}}, ["missing-key"]),
+        (SEALED, {"encryptedData": {"user": "AgB"}, "template": {"data": {"usr": "a"}}}, []),
+        (SEALED, {"encryptedData": {"user": "AgB"}, "template": PATCHING}, []),
+        (EXTERNAL, LISTED, ["missing-key"]),
+        (EXTERNAL, LISTED | {"dataFrom": [{"extract": {"key": "db"}}]}, []),
+        (EXTERNAL, LISTED | {"target": {"creationPolicy": "Merge"}}, []),
+        (EXTERNAL, LISTED | {"target": {"template": {"data": {"usr": "a"}}}}, []),
+        (EXTERNAL, "no map", []),
+    ],
+)
+def test_the_keys_of_a_controllers_secret_are_checked_if_all_are_listed(maker, spec, expected):
+    assert rules(reading("db", "usr"), make(name="db", namespace="shop", spec=spec, **maker)) == expected
+
+
 def test_a_large_amount_in_thousandths_is_meant():
     assert rules(pod("a", **container(resources={"limits": {"memory": "1288490188800m"}}))) == []
 

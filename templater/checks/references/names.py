@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from templater.checks.references.offers import Name, Offer, Parts, kinds_offering, names_its_namespace
+from templater.checks.references.offers import Name, Offer, Parts, kinds_offering, names_its_namespace, request_part
 from templater.checks.references.uses import Use
 from templater.findings import Finding
 from templater.kube.manifest import Manifest
 from templater.kube.workloads import POD_KINDS
-from templater.wording import misspelt, suggest
+from templater.wording import listed, misspelt, suggest
 
 MISSING_PORT = "reference/missing-port"
 _PART_RULES = {"ConfigMap": "reference/missing-key", "Secret": "reference/missing-key", "Service": MISSING_PORT}
@@ -61,7 +61,7 @@ def broken(wants: Sequence[Want], offers: Mapping[Name, Offer], limited: Collect
             if want.finding.rule != _MISSING_REQUEST:
                 yield _missing_part(want, parts or frozenset())
             elif want.name[0] not in limited:
-                yield _missing_request(want)
+                yield _missing_request(want, offers[want.name])
 
 
 def _missing_part(want: Want, parts: Parts) -> Finding:
@@ -70,10 +70,13 @@ def _missing_part(want: Want, parts: Parts) -> Finding:
     return want.finding._replace(message=message, hint=suggest(str(want.part), sorted(map(str, parts))))
 
 
-def _missing_request(want: Want) -> Finding:
+def _missing_request(want: Want, target: Offer) -> Finding:
     _, kind, name = want.name
     message = f"it aims at a share of the request for {want.part}, which {kind}/{name} lacks, so it cannot scale"
-    return want.finding._replace(message=message, hint="set that request on each container, or aim at an averageValue")
+    lacking = [name for name in target.containers if request_part(str(want.part), name) not in (target.parts or ())]
+    is_of_one_container = want.finding.field and want.finding.field.endswith("containerResource")
+    where = "" if is_of_one_container else f" on the container{'s' if lacking[1:] else ''} {listed(lacking)}"
+    return want.finding._replace(message=message, hint=f"set that request{where}, or aim at an averageValue")
 
 
 class _NearMisses:

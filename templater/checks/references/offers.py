@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from templater.kube.manifest import Data, Manifest
-from templater.kube.workloads import POD_KINDS, WorkloadKey, running_containers, workload_of
+from templater.kube.workloads import POD_KINDS, WorkloadKey, running_containers, string_map, workload_of
 from templater.yamlio.nodes import dig
 
 Name = tuple[str, str, str]
@@ -27,6 +27,8 @@ class Offer(NamedTuple):
     """Its keys, its ports or its requests. None if they are not known."""
     has_namespace: bool
     """Without one, it goes wherever it is applied."""
+    containers: tuple[str, ...] = ()
+    """Those of an autoscaled workload."""
 
 
 def offers_of(
@@ -37,13 +39,16 @@ def offers_of(
     for manifest, readable in zip(manifests, read, strict=True):
         kind = (manifest.group, manifest.kind)
         name = (manifest.namespace, manifest.kind, manifest.name)
+        if kind in POD_KINDS and readable and name in autoscaled:
+            offers[name] = _requests(readable)
+            continue
         if kind in POD_KINDS:
-            parts = _requests(readable) if readable and name in autoscaled else None
+            parts = None
         elif manifest.kind in _CORE_KINDS and not manifest.group:
             parts = _parts(readable) if readable else None
         elif kind in _SECRET_MAKERS:
             name = (manifest.namespace, "Secret", str(dig(manifest.data, _SECRET_MAKERS[kind]) or manifest.name))
-            parts = None
+            parts = _made_keys(manifest)
         else:
             continue
         offers[name] = Offer(parts, names_its_namespace(manifest))
@@ -76,12 +81,32 @@ def _parts(manifest: Manifest) -> Parts | None:
     return frozenset([*data.get("data", ()), *data.get("stringData", ()), *data.get("binaryData", ())]) or None
 
 
-def _requests(manifest: Manifest) -> Parts | None:
+def _made_keys(maker: Manifest) -> Parts | None:
+    """The keys of a controller's Secret, if its resource lists them all. Without a CRD, it may have any shape."""
+    spec = maker.data.get("spec")
+    if maker.kind == "SealedSecret":
+        annotations = [*string_map(maker.metadata.get("annotations"))]
+        annotations += string_map(dig(spec, ("template", "metadata", "annotations")))
+        if "sealedsecrets.bitnami.com/patch" in annotations:
+            return None
+        keys = [*string_map(dig(spec, ("encryptedData",))), *string_map(dig(spec, ("template", "data")))]
+        return frozenset(keys) or None
+    if maker.kind == "ExternalSecret":
+        is_its_own = dig(spec, ("target", "creationPolicy")) in (None, "Owner", "Orphan")
+        has_others = dig(spec, ("dataFrom",)) or dig(spec, ("target", "template"))
+        if is_its_own and not has_others and isinstance(items := dig(spec, ("data",)), list):
+            return frozenset(str(dig(item, ("secretKey",))) for item in items) or None
+    return None
+
+
+def _requests(manifest: Manifest) -> Offer:
+    has_namespace = names_its_namespace(manifest)
     if not (workload := workload_of(manifest)) or not (containers := running_containers(workload.pod)):
-        return None
+        return Offer(None, has_namespace)
     own = {container["name"]: _requested(container) for container in containers}
     of_pod = _requested(workload.pod) | set.intersection(*own.values())
-    return frozenset([*of_pod, *(request_part(resource, name) for name in own for resource in own[name])])
+    parts = frozenset([*of_pod, *(request_part(resource, name) for name in own for resource in own[name])])
+    return Offer(parts, has_namespace, containers=tuple(own))
 
 
 def _requested(holder: Data) -> set[str]:

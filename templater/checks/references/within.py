@@ -1,9 +1,10 @@
 """The references that stay inside one workload."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from templater.checks.references.names import MISSING_PORT
+from templater.checks.references.offers import Name, Offer
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import UNIT, parse_quantity
@@ -16,7 +17,10 @@ _EXPANSION = re.compile(r"\$\$|\$\(([^()]*)\)")
 _LEAST_MEANT = 2**20 * UNIT
 
 
-def mistakes_within(workload: Workload, autoscaled: Collection[WorkloadKey]) -> Iterator[Finding]:
+def mistakes_within(
+    workload: Workload, autoscaled: Collection[WorkloadKey], offers: Mapping[Name, Offer]
+) -> Iterator[Finding]:
+    """`offers` are those of the workload's own release."""
     manifest = workload.manifest
     if workload.kind.scales and "replicas" in workload.owner_spec and workload_key(manifest) in autoscaled:
         message = "an autoscaler sets this count too, and each apply resets it"
@@ -24,7 +28,7 @@ def mistakes_within(workload: Workload, autoscaled: Collection[WorkloadKey]) -> 
         yield manifest.finding("reference/autoscaled-replicas", workload.kind.replicas_path, message, hint)
     for path, container in containers_with_paths(workload.pod, workload.pod_path):
         yield from _unknown_ports(manifest, container, path)
-        yield from _early_variables(manifest, container, path)
+        yield from _early_variables(manifest, container, path, offers)
         yield from _millibytes(manifest, container, path)
 
 
@@ -38,19 +42,31 @@ def _unknown_ports(manifest: Manifest, container: Data, path: Path) -> Iterator[
                 yield manifest.finding(MISSING_PORT, (*path, *keys, "port"), message, hint)
 
 
-def _early_variables(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
-    """`envFrom` is read first and may set anything, so a container that has it is passed over."""
-    variables = () if container.get("envFrom") else container.get("env", ())
+def _early_variables(
+    manifest: Manifest, container: Data, path: Path, offers: Mapping[Name, Offer]
+) -> Iterator[Finding]:
+    variables = container.get("env", ())
     expanding = [(index, item["value"]) for index, item in enumerate(variables) if "$(" in item.get("value", "")]
     if not expanding:
         return
     first_set = {item["name"]: index for index, item in reversed(list(enumerate(variables)))}
     for index, value in expanding:
         for name in dict.fromkeys(_EXPANSION.findall(value)):
-            if first_set.get(name, -1) > index:
+            if first_set.get(name, -1) > index and not _may_come_first(name, container, manifest.namespace, offers):
                 message = f"{name} is set later in the list, so $({name}) stays as it is written"
                 hint = f"set {name} before {variables[index]['name']}"
                 yield manifest.finding("reference/variable-order", (*path, "env", index, "value"), message, hint)
+
+
+def _may_come_first(variable: str, container: Data, namespace: str, offers: Mapping[Name, Offer]) -> bool:
+    """`envFrom` is read before `env`, and a source whose keys are not known may set anything."""
+    for source in container.get("envFrom", ()):
+        kind, field = ("Secret", "secretRef") if "secretRef" in source else ("ConfigMap", "configMapRef")
+        offer = offers.get((namespace, kind, source.get(field, {}).get("name")))
+        prefix = source.get("prefix", "")
+        if variable.startswith(prefix) and (not offer or not offer.parts or variable[len(prefix) :] in offer.parts):
+            return True
+    return False
 
 
 def _millibytes(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
