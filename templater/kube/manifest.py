@@ -11,7 +11,7 @@ from templater.kube.kinds import CLUSTER_SCOPED
 from templater.origins import BUILTIN_PREFIX, Origin, Path, dotted
 from templater.wording import nearest
 from templater.yamlio.convert import Copier
-from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, spell
+from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, place, spell
 from templater.yamlio.reader import Document, read_file
 
 Data = dict[str, Any]
@@ -77,9 +77,18 @@ class Manifest:
         return _name(annotations[name]) if type(annotations) is dict and name in annotations else None
 
     def origin(self, path: Path = (), *, key: bool = False) -> Origin:
-        """A map or list that a built-in template made is blamed on a value in it, which its user can change."""
+        """A map or list that a built-in template made is blamed on a value in it, which its user can change.
+
+        A field that is missing there is blamed on the name of the list item that lacks it, such as a sidecar.
+        """
         at = locate(self.tree, path, key=key) or self.at
-        return self.supplier(path) if at.file.startswith(BUILTIN_PREFIX) and path and not key else at
+        if key or not path or not at.file.startswith(BUILTIN_PREFIX):
+            return at
+        if dig(self.tree, path) is not None:
+            return self.supplier(path)
+        items = (path[: index + 1] for index, step in enumerate(path) if isinstance(step, int))
+        names = filter(None, (place(dig(self.tree, (*item, "name"))) for item in items))
+        return max((at, *names), key=lambda candidate: candidate.rank)
 
     def supplier(self, path: Path) -> Origin:
         """The first value at or below `path` that came from the highest layer."""

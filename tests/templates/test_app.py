@@ -133,3 +133,11 @@ def test_the_editor_schema_accepts_a_list_and_a_map_by_name_alike(project):
     for key in ("sidecars", "initContainers", "extraObjects", "ports", "env", "volumes"):
         accepted = [jsonschema_rs.is_valid(schema, {key: form}) for form in ([{"name": "a"}], {"a": {}}, "text")]
         assert accepted == [True, True, False]
+
+
+def test_a_field_that_a_sidecar_lacks_is_reported_at_the_sidecar(project):
+    project.write({"base.yaml": IMAGE, "web.yaml": "replicas: 2\nsidecars:\n  proxy:\n    args: [run]\n"})
+
+    done = project.run("render web builtin:app -f base.yaml -f web.yaml", 1)
+
+    assert done.stderr.startswith("web.yaml:3: error: Deployment/web spec.template.spec.containers[1].image")
