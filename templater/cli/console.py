@@ -87,7 +87,9 @@ def say_findings(findings: Sequence[Finding]) -> None:
     if findings:
         from templater.checks import reports
 
-        say(reports.as_text(findings, colours(sys.stderr)) + reports.summary(findings))
+        lines = reports.as_text(findings, colours(sys.stderr))
+        has_only_notes = all(finding.severity == "note" for finding in findings)
+        say(lines.rstrip("\n") if has_only_notes else lines + reports.summary(findings))
 
 
 def stop_on(findings: Sequence[Finding], strict: bool) -> None:

@@ -18,7 +18,7 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
     pieces = pieces.copy()
     for slot in range(1, len(pieces), 2):
         if (name := pieces[slot]) not in names:
-            raise unknown_placeholder(name, names, names["environment"], origin(pattern))
+            raise unknown_placeholder(name, names, names["environment"], origin(pattern), names.get("release"))
         pieces[slot] = names[name]
     return "".join(pieces)
 

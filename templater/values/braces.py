@@ -21,10 +21,13 @@ def parts(pattern: str) -> list[str]:
     return ["".join(pieces) for pieces in texts]
 
 
-def unknown_placeholder(name: str, known: Iterable[str], environment: str | None, at: Origin | None) -> TemplaterError:
+def unknown_placeholder(
+    name: str, known: Iterable[str], environment: str | None, at: Origin | None, release: str | None = None
+) -> TemplaterError:
     # Text that is no name is not shown: the string may be a password.
     what = f"{{{name}}}" if re.fullmatch(r"[\w-]+", name) else "a brace"
     where = f" in the environment {environment}" if environment else ""
+    where += f", for the release {release}" if release else ""
     return TemplaterError(
         f"{what} is not a placeholder{where}", at, f"write `{{{{` for a brace, or {suggest(name, known)}"
     )

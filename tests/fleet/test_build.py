@@ -54,7 +54,7 @@ def test_placeholders_and_overrides(fleet):
     [
         ("new: {chart: chart, namspace: a}", "did you mean namespace?"),
         ("new: {chart: chart, environments: [prdo]}", "did you mean prod?"),
-        ("new: {chart: chart, namespace: '{stage}'}", "not a placeholder in the environment prod"),
+        ("new: {chart: chart, namespace: '{stage}'}", "in the environment prod, for the release new"),
         ("new: {chart: chart, namespace: {stage}}", "quote one that starts with `{`"),
         ("new: {chart: chart, layers: [gone.yaml]}", "does not exist"),
         ("new: {helm: a, repo: 'https://example.com', version: ^1.0}", "exact version"),
@@ -248,3 +248,20 @@ def test_init_overwrites_nothing(project):
     project.run("init", 2)
 
     assert project.tree(".") == {"values/base.yaml": b"mine"}
+
+
+def test_a_note_alone_is_not_followed_by_a_count_of_errors(project):
+    alerts = {"apiVersion": "monitoring.coreos.com/v1", "kind": "Alertmanager", "metadata": {"name": "a"}, "spec": {}}
+    values = {"image": {"repository": "web", "tag": "v1"}, "extraObjects": [alerts]}
+    fleet = {"layers": ["v.yaml"], "environments": {"prod": {"nodes": "nodes.yaml"}}}
+    project.write(
+        {
+            "fleet.yaml": fleet | {"releases": {"web": {"chart": "builtin:app"}}},
+            "v.yaml": values | {"templater": {"ignore": {"*": ["api/no-schema"]}}},
+            "nodes.yaml": [node("n1")],
+        }
+    )
+
+    said = project.run("build --strict").stderr
+
+    assert "[placement/not-modelled]\n1 release" in said
