@@ -8,12 +8,15 @@ from templater.cel.tokens import closers_of, is_member
 _METHODS = {
     "indexOf": ("_indexOf", ""),
     "lastIndexOf": ("_lastIndexOf", ""),
+    "substring": ("_substring", ""),
     "getMilliseconds": ("_getMilliseconds", ""),
     "validate": ("_validate", "[?0]"),
     "named": ("_named", "[?0]"),
     "transformMap": ("transformList", "._merged()"),
     "transformMapEntry": ("transformList", "._merged()"),
 }
+# The library goes through a map in an order that differs from run to run, so each result is paired with its key.
+_IN_ORDER_OF_KEYS = ".sortBy(_pair, _pair[0]).map(_pair, _pair[1])"
 
 
 def rewritten(tokens: Sequence[str]) -> str:
@@ -28,6 +31,9 @@ def rewritten(tokens: Sequence[str]) -> str:
             if name == "transformMap" and (commas := _commas(tokens, opener, closers)):
                 result[commas[-1]] += f"{{{tokens[opener + 1]}:"
                 result[closer] = "}" + result[closer]
+        elif name == "transformList" and (commas := _commas(tokens, opener, closers)):
+            result[commas[-1]] += f"[{tokens[opener + 1]},"
+            result[closer] = f"]{result[closer]}{_IN_ORDER_OF_KEYS}"
         elif name == "string" and not is_member(tokens, opener - 1) and has_addresses:
             result[opener] += "_spelt("
             result[closer] = ")" + result[closer]

@@ -31,6 +31,12 @@ def _offset(within: str, start: int) -> int:
     return start
 
 
+def _substring(value: str, start: int, end: int | None = None) -> str:
+    """The library refuses a range that ends where the string does."""
+    head = text(value) if end is None else text(value)[: _offset(value, end)]
+    return head[_offset(head, start) :]
+
+
 def _find_all(value: str, pattern: str, most: int = -1) -> list[str]:
     from templater.regex import compile_regex
 
@@ -64,6 +70,7 @@ FUNCTIONS = (
     *(method("findAll", count, _find_all) for count in (2, 3)),
     *(method("_indexOf", count, _index_of) for count in (2, 3)),
     *(method("_lastIndexOf", count, _last_index_of) for count in (2, 3)),
+    *(method("_substring", count, _substring) for count in (2, 3)),
     *(method("_getMilliseconds", count, _milliseconds) for count in (1, 2)),
     method("_merged", 1, _merged),
 )

@@ -20,6 +20,7 @@ _BASELINE_CAPABILITIES = frozenset(
     "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID "
     "SYS_CHROOT".split()
 )
+_RESTRICTED_CAPABILITIES = frozenset(["NET_BIND_SERVICE"])
 _RESTRICTED_VOLUMES = frozenset(
     "configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret".split()
 )
@@ -224,7 +225,9 @@ _CONTROLS = (
     _Control("restricted", "containers that may gain privileges", _escalation, since=8, spares_windows=True),
     _Control("restricted", "containers with no seccomp profile", _seccomp_unset, since=19, spares_windows=True),
     _Control("restricted", "containers that keep capabilities", _kept_capabilities, since=22, spares_windows=True),
-    _Control("restricted", "this capability", _added_capabilities(frozenset(["NET_BIND_SERVICE"])), since=22),
+    _Control(
+        "restricted", "this capability", _added_capabilities(_RESTRICTED_CAPABILITIES), since=22, spares_windows=True
+    ),
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from templater.kube.manifest import Data, Manifest
+from templater.kube.quantity import canonical_quantity
 from templater.kube.schemas import Schema, bundle, child_schema, decoded, reference, resolved
 from templater.kube.server_defaults import DEFAULTS, RELATED_DEFAULTS
 
@@ -39,10 +40,12 @@ class _Defaulter:
         self._definitions = definitions
 
     def value(self, value: Any, schema: Schema | None) -> Any:
-        if schema is None or not isinstance(value, dict | list):
+        if schema is None:
             return value
         name = schema.get("$ref", "").rpartition("/")[2]
         schema = resolved(schema, self._definitions)
+        if not isinstance(value, dict | list):
+            return canonical_quantity(value) if schema.get("format") == "quantity" else value
         if isinstance(value, list):
             return [self.value(item, schema.get("items")) for item in value]
         if "properties" in schema:

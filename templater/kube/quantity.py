@@ -25,6 +25,25 @@ def parse_quantity(value: str | float) -> int | None:
     return int(-amount if sign == "-" else amount)
 
 
+def canonical_quantity(value: str | float) -> str | float:
+    """As the server writes it back: `1024Mi` as `1Gi`, and 0.5 as `500m`. What is no quantity stays as it is."""
+    text = str(value).strip()
+    if (amount := parse_quantity(text)) is None:
+        return value
+    if not amount:
+        return "0"
+    if text.endswith("i") and amount % (1024 * UNIT) == 0:
+        power = max(power for power in range(1, 7) if amount % (1024**power * UNIT) == 0)
+        return f"{amount // (1024**power * UNIT)}{'KMGTPE'[power - 1]}i"
+    if text.endswith("i") and amount % UNIT == 0 and abs(amount) > 1024 * UNIT:
+        return str(amount // UNIT)
+    suffixes = {power: suffix for suffix, power in _POWERS.items()}
+    power = max(power for power in (0, *suffixes) if amount % 10 ** (power + 9) == 0)
+    has_exponent = isinstance(value, str) and re.search("[eE].", text.removesuffix("i"))
+    suffix = f"e{power}" if has_exponent and power else suffixes.get(power, "")
+    return f"{amount // 10 ** (power + 9)}{suffix}"
+
+
 def percentage(value: object) -> int | None:
     """The number in a string such as `25%`. None for anything else."""
     return int(value[:-1]) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,18}%", value) else None

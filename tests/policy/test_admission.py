@@ -74,6 +74,12 @@ def test_a_message_expression_may_name_a_secret_and_its_keys(project):
         "'Object{a: 1}' == 'Object' + '{a: 1}' // time.now",
         "{'q': 1, 'w': 2, 'e': 3, 'r': 4, 't': 5}.filter(key, true).map(key, key).join() == 'eqrtw'",
         "request.resource.resource == 'pods' && namespaceObject.metadata.name == 'default'",
+        "has(variables.fine) && variables.?fine.orValue(false) && variables.?first.hasValue()",
+        "!has(params.data) && params.?data.orValue(1) == 1 && has(namespaceObject.metadata)",
+        "isImage('a.io:5000/web:1') && !isImage('A B') && image('nginx').identifier() == 'latest'",
+        "json.unmarshal('[1]')[0] == 1 && yaml.parse('a: b').a == 'b' && md5('a').startsWith('0cc175b9')",
+        "math.round(1.25, 1) == 1.3 && math.round(1.5) == 2.0 && exceptions.allowedImages == []",
+        "listObjToMap([{'a': 'x'}], [{'b': 'y'}], 'a', 'b') == {'x': 'y'}",
         "image('nginx').registry() == 'index.docker.io' && image('a.io/b/c:1').repository() == 'b/c'",
     ],
 )
@@ -198,3 +204,43 @@ def test_autogen_puts_a_json_patch_on_the_pod_template(project):
     project.write({"policy.yaml": policy, "in.yaml": workload()})
 
     assert project.json("mutate in.yaml --policy policy.yaml")["items"] == [workload(hostname="clusterfirst")]
+
+
+@pytest.mark.parametrize(
+    ("written", "seen"),
+    [(1, "1"), (0.5, "500m"), ("2000m", "2"), ("1024Mi", "1Gi"), ("1.5Gi", "1536Mi"), (1000, "1k"), ("12e3", "12e3")],
+)
+def test_a_quantity_is_seen_as_the_server_writes_it(project, written, seen):
+    limited = pod("a", containers=[{"name": "a", "image": "a", "resources": {"limits": {"cpu": written}}}])
+    rule = {"expression": f"object.spec.containers[0].resources.limits.cpu == '{seen}'"}
+
+    assert denials(project, [limited], rule) == []
+
+
+def test_a_null_in_a_custom_resource_is_there_and_has_no_fields(project):
+    custom = {"apiVersion": "a.io/v1", "kind": "Site", "metadata": {"name": "a"}, "spec": {"tls": None}}
+    rules = ["object.spec.tls == null", "!object.spec.?tls.?insecure.orValue(false)"]
+
+    assert denials(project, [custom], *({"expression": rule} for rule in rules)) == []
+
+
+def test_kyvernos_patch_may_need_a_parent_that_the_server_adds(project):
+    patch = json_patching("{op: 'add', path: '/spec/securityContext/runAsUser', value: 1}")
+
+    assert mutated(project, pod("a"), patch, kyverno=True) == pod("a", securityContext={"runAsUser": 1})
+
+
+def test_string_data_does_not_undo_a_patch_of_a_secrets_data(project):
+    secret = SECRET | {"stringData": {"password": "hunter2", "user": "a"}}
+
+    result = mutated(project, secret, json_patching("{op: 'remove', path: '/data/password'}"))
+
+    assert result["data"] == {"user": "YQ=="}
+    assert "stringData" not in result
+
+
+def test_a_failed_patch_does_not_show_a_secret_that_the_object_holds(project):
+    holder = {"apiVersion": "a.io/v1", "kind": "Object", "metadata": {"name": "a"}, "spec": SECRET}
+    patch = json_patching("{op: 'remove', path: '/' + object.spec.stringData.password}")
+
+    assert "does not fit the object" in mutated(project, holder, patch, status=1)

@@ -14,6 +14,7 @@ from templater.wording import listed, misspelt, suggest
 MISSING_PORT = "reference/missing-port"
 _PART_RULES = {"ConfigMap": "reference/missing-key", "Secret": "reference/missing-key", "Service": MISSING_PORT}
 _MISSING_REQUEST = "reference/missing-request"
+_LONGEST_NAME = 253
 _IN_EVERY_NAMESPACE = (("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt"))
 _SCALED_KINDS = (*(kind for (_, kind), pods in POD_KINDS.items() if pods.scales), "DaemonSet")
 
@@ -109,6 +110,8 @@ class _NearMisses:
 
 def _variants(name: str) -> list[str]:
     """Two names that are one slip apart have one of these in common."""
+    if len(name) > _LONGEST_NAME:
+        return [name]
     return [name, *(name[:index] + name[index + 1 :] for index, letter in enumerate(name) if not letter.isdigit())]
 
 

@@ -7,6 +7,7 @@ from templater.cel.tokens import CLOSERS, closers_of, is_member, tokens_of
 Tokens = Sequence[str]
 
 _TYPE_NAMES = ("Object", "JSONPatch")
+_MAY_BE_NULL = ("oldObject", "params", "namespaceObject")
 _IN_ORDER = "type(_value) == map ? _sortedKeys(_value) : _value"
 # What each method is called on instead. Kubernetes takes `orValue` on a plain value too. The library goes through a
 # map in an order that differs from run to run, which would reach the rendered tree.
@@ -19,7 +20,10 @@ _ADAPTERS = {
 
 def runnable(tokens: Tokens) -> list[str]:
     """The same expression for the library. It must be valid CEL."""
-    return _with_adapted_receivers(_with_empty_old_object(_with_maps_for_literals(tokens)))
+    result = _with_maps_for_literals(tokens)
+    result = _with_null_as_empty(result)
+    result = _with_plain_variables(result)
+    return _with_adapted_receivers(result)
 
 
 def with_variables(tokens: Tokens, variables: Mapping[str, Tokens]) -> list[str]:
@@ -27,10 +31,10 @@ def with_variables(tokens: Tokens, variables: Mapping[str, Tokens]) -> list[str]
 
     A binding keeps its value's type and is evaluated only if it is read, so one that fails matters only then.
     """
-    body, needed = _with_bound_names(tokens, variables)
-    for position, (name, definition) in reversed(list(enumerate(variables.items()))):
+    body, needed = _with_bound_names(tokens)
+    for name in reversed(list(variables)):
         if name in needed:
-            value, its_own = _with_bound_names(definition, dict(list(variables.items())[:position]))
+            value, its_own = _with_bound_names(variables[name])
             body = ["cel", ".", "bind", "(", _bound(name), ",", *value, ",", *body, ")"]
             needed |= its_own
     return body
@@ -45,9 +49,9 @@ def variable_names(tokens: Tokens) -> dict[int, str]:
     }
 
 
-def _with_bound_names(tokens: Tokens, variables: Mapping[str, Tokens]) -> tuple[list[str], set[str]]:
+def _with_bound_names(tokens: Tokens) -> tuple[list[str], set[str]]:
     result = list(tokens)
-    read = {index: name for index, name in variable_names(tokens).items() if name in variables}
+    read = variable_names(tokens)
     for index, name in read.items():
         result[index : index + 3] = [_bound(name), "", ""]
     return [token for token in result if token], set(read.values())
@@ -83,14 +87,29 @@ def _field_name(token: str) -> str:
     return f'"{name}"'
 
 
-def _with_empty_old_object(tokens: Tokens) -> list[str]:
+def _with_null_as_empty(tokens: Tokens) -> list[str]:
     """To Kubernetes, null has no fields, while the library fails if it is asked."""
-    result = []
+    result = list(tokens)
     for index, token in enumerate(tokens):
-        before, after = list(tokens[max(index - 2, 0) : index]), list(tokens[index + 1 : index + 3])
-        is_asked = token == "oldObject" and (after == [".", "?"] or before == ["has", "("])
-        result += ["dyn", "(", "{", "}", ")"] if is_asked and not is_member(tokens, index) else [token]
-    return result
+        is_asked = _stands_at(tokens, index + 1, ".", "?") or _stands_at(tokens, index - 2, "has", "(")
+        if token in _MAY_BE_NULL and is_asked and not is_member(tokens, index):
+            result[index] = f"({token} == null ? dyn({{}}) : {token})"
+    return tokens_of(" ".join(result))
+
+
+def _with_plain_variables(tokens: Tokens) -> list[str]:
+    """Every variable is there, so `variables.?a` and `has(variables.a)` only read it."""
+    result = list(tokens)
+    for index, name in variable_names(tokens).items():
+        if name == "?":
+            result[index : index + 4] = [f"optional.of(variables.{tokens[index + 3]})", "", "", ""]
+        elif _stands_at(tokens, index - 2, "has", "(", "variables", ".", name, ")"):
+            result[index - 2], result[index + 3] = "optional.of", ").hasValue()"
+    return tokens_of(" ".join(result))
+
+
+def _stands_at(tokens: Tokens, start: int, *expected: str) -> bool:
+    return start >= 0 and tuple(tokens[start : start + len(expected)]) == expected
 
 
 def _with_adapted_receivers(tokens: Tokens) -> list[str]:

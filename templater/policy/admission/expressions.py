@@ -1,16 +1,14 @@
 """Compiles a policy's expressions, and refuses by name what needs a cluster, a registry or a clock."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
 from templater.cel.errors import CelError
-from templater.cel.functions import Function, content_of, method, opaque, text
-from templater.cel.language import Expression, Language
+from templater.cel.language import Expression
 from templater.cel.tokens import is_member, tokens_of
 from templater.origins import Origin
 from templater.policy.admission.dialect import Tokens, runnable, variable_names, with_variables
-from templater.policy.kyverno.images import image_parts
+from templater.policy.admission.library import language
 from templater.policy.refusals import refused
 from templater.wording import suggest
 from templater.yamlio.shape import ConfigField
@@ -32,31 +30,6 @@ class Code(NamedTuple):
     """The position of each word and quoted key in it and in its variables."""
 
 
-@cache
-def language() -> Language:
-    functions = [
-        Function("jsonpatch.escapeKey", 1, lambda key: text(key).replace("~", "~0").replace("/", "~1")),
-        Function("_sortedKeys", 1, sorted),
-        Function("image", 1, _image),
-        Function("parseImageReference", 1, _image),
-        method("registry", 1, lambda image: content_of("image", image)["registry"]),
-        method("repository", 1, lambda image: content_of("image", image)["path"]),
-        method("tag", 1, lambda image: content_of("image", image).get("tag", "")),
-        method("digest", 1, lambda image: content_of("image", image).get("digest", "")),
-        method("containsDigest", 1, lambda image: "digest" in content_of("image", image)),
-    ]
-    return Language(("object", "oldObject", "request", "namespaceObject", "params"), functions)
-
-
-def _image(reference: str) -> dict[str, object]:
-    """These functions name Docker Hub by its API's host, and give its official images their folder."""
-    parts = image_parts(text(reference))
-    if parts["registry"] in ("docker.io", "index.docker.io"):
-        path = parts["path"] if "/" in parts["path"] else f"library/{parts['path']}"
-        parts = parts | {"registry": "index.docker.io", "path": path}
-    return opaque("image", parts)
-
-
 def variables_of(field: ConfigField) -> Variables:
     """A policy's `variables`, each of which may read those before it."""
     variables: dict[str, Tokens] = {}
@@ -64,7 +37,7 @@ def variables_of(field: ConfigField) -> Variables:
         name = item.only("name", "expression")["name"].text()
         if name in variables or not name.isidentifier():
             raise item["name"].error("must be a new name of letters, digits and `_`", "rename the variable")
-        code_of(item["expression"], variables)
+        code_of(item["expression"], variables)  # so that a mistake is reported at the variable's own line
         variables[name] = _tokens(item["expression"], variables)
     return variables
 
@@ -85,13 +58,14 @@ def _tokens(field: ConfigField, variables: Variables) -> list[str]:
         language().parse(source)
     except CelError as error:
         raise field.error(str(error), "correct the expression") from None
-    tokens = tokens_of(source)
-    _refuse_what_is_not_offline(tokens, field.at)
+    written = tokens_of(source)
+    _refuse_what_is_not_offline(written, field.at)
+    tokens = runnable(written)
     for name in variable_names(tokens).values():
         if name not in variables:
             hint = suggest(name, variables) or "define it under `variables`, before any that reads it"
             raise field.error(f"reads variables.{name}, which it cannot see", hint)
-    return runnable(tokens)
+    return tokens
 
 
 def _refuse_what_is_not_offline(tokens: Tokens, at: Origin) -> None:

@@ -8,6 +8,9 @@ from templater.kube.selectors import Selector
 from templater.policy.admission.expressions import Code
 from templater.policy.admission.matching import ResourceMatch
 
+ParamKind = tuple[str, str]
+"""API version and kind."""
+
 
 class Validation(NamedTuple):
     test: Code
@@ -49,8 +52,7 @@ class AdmissionPolicy(NamedTuple):
     ignores_failures: bool
     runs_again: bool
     """Whether it has a second turn if later policies change the object."""
-    param_kind: tuple[str, str] | None = None
-    """API version and kind."""
+    param_kind: ParamKind | None = None
     controllers: Collection[str] = ()
     """The resources whose pod templates it reaches as if they were pods."""
     namespace: str | None = None

@@ -7,6 +7,7 @@ from templater.kube.manifest import Manifest
 from templater.policy.admission.kinds import kubernetes_policy, kyverno_policy, spec_of
 from templater.policy.admission.model import AdmissionPolicy
 from templater.policy.admission.mutating import mutated
+from templater.policy.admission.params import Params
 from templater.policy.admission.request import Request
 from templater.policy.admission.turns import Report, meets_conditions, turns_of
 from templater.policy.admission.validating import denials
@@ -28,12 +29,8 @@ class AdmissionPolicies:
 
     def start(self, objects: Sequence[Manifest], surroundings: Surroundings, report: Report) -> "Admission":
         """A run on the objects of one release, which may hold params too."""
-        params: dict[tuple[str, str] | None, dict[object, Manifest]] = {kind: {} for kind in self.param_kinds}
-        for item in (*self._given, *objects):
-            if (item.api_version, item.kind) in params:
-                params[item.api_version, item.kind][item.identity] = item
-        by_kind = {kind: list(items.values()) for kind, items in params.items()}
-        return Admission(self._policies, by_kind, surroundings, report)
+        params = Params((*self._given, *objects), self.param_kinds, surroundings)
+        return Admission(self._policies, params, surroundings, report)
 
 
 class Admission:
@@ -42,7 +39,7 @@ class Admission:
     def __init__(
         self,
         policies: dict[Manifest, AdmissionPolicy],
-        params: dict[tuple[str, str] | None, list[Manifest]],
+        params: Params,
         surroundings: Surroundings,
         report: Report,
     ) -> None:
@@ -75,13 +72,13 @@ class Admission:
         for manifest in objects if policies else ():
             request = self._requests.pop(manifest, None) or Request(manifest, self._surroundings)
             for policy in policies:
-                for turn in turns_of(policy, request, self._params[policy.param_kind], self._report):
+                for turn in turns_of(policy, request, self._params, self._report):
                     for finding in denials(turn, request) if meets_conditions(turn, request, self._report) else ():
                         self._report(finding)
 
     def _mutated(self, policy: AdmissionPolicy, manifest: Manifest) -> Manifest:
         request = self._requests.pop(manifest, None) or Request(manifest, self._surroundings)
-        for turn in turns_of(policy, request, self._params[policy.param_kind], self._report):
+        for turn in turns_of(policy, request, self._params, self._report):
             if meets_conditions(turn, request, self._report):
                 request = mutated(turn, request, self._report)
         self._requests[request.manifest] = request

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +14,22 @@ from templater.kube.manifest import Data, Manifest
 from templater.kube.schemas import bundle
 from templater.kube.selectors import Labels
 from templater.kube.workloads import POD_KINDS, Keys, string_map
-from templater.policy.admission.expressions import language
+from templater.policy.admission.library import language
 from templater.policy.surroundings import Surroundings
 from templater.yamlio.nodes import dig
+
+# No PolicyException can be given, so none allows anything.
+_EXCEPTIONS: Data = {"allowedImages": [], "allowedValues": []}
+
+
+class View(Enum):
+    """A form in which an expression can be given the object."""
+
+    WRITTEN = auto()
+    STORED = auto()
+    """With the server's defaults. A custom resource keeps its nulls."""
+    PRUNED = auto()
+    """The same without null fields, of which the library cannot ask whether they have a field."""
 
 
 class Request:
@@ -30,7 +44,7 @@ class Request:
         self.knows_namespace = not self.namespace or self.namespace in surroundings.namespace_labels
         self._crd = surroundings.crds.get((manifest.group, manifest.kind))
         self.plural = self._crd.plural if self._crd else _plural(manifest.kind)
-        self._inputs: dict[tuple[Keys, bool, Manifest | None], Inputs] = {}
+        self._inputs: dict[tuple[Keys, View, Request | None], Inputs] = {}
 
     @cached_property
     def served_versions(self) -> list[str]:
@@ -55,22 +69,29 @@ class Request:
         return kind.template if kind and has_one else ()
 
     @cached_property
-    def _stored(self) -> Data:
-        return stored(self.manifest, self.surroundings.kube_version)
+    def stored(self) -> Data:
+        """The object with the server's defaults. One that is too malformed for that is seen as it is written."""
+        try:
+            data = with_defaults(self.manifest, self.surroundings.kube_version)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return self.manifest.data
+        # Go writes this field even when it is empty.
+        return {"rules": None} | data if self.manifest.kind in ("Role", "ClusterRole") else data
 
-    def seen(self, template: Keys, is_defaulted: bool) -> Data:
+    def seen(self, template: Keys, view: View) -> Data:
         """The `object` variable. With a `template`, the pod's metadata and spec stand for its controller's."""
-        data = self._stored if is_defaulted else self.manifest.data
+        data = self.manifest.data if view is View.WRITTEN else self.stored
+        if view is View.PRUNED:
+            data = _without_nulls(data)
         own = {"name": self.manifest.name} | ({"namespace": self.namespace} if self.namespace else {})
         part = dig(data, template) or {}
         metadata = part.get("metadata")
         return {**data, **part, "metadata": (metadata if isinstance(metadata, dict) else {}) | own}
 
-    def inputs(self, template: Keys, is_defaulted: bool, params: Manifest | None) -> Inputs:
-        key = (template, is_defaulted, params)
+    def inputs(self, template: Keys, view: View, params: "Request | None") -> Inputs:
+        key = (template, view, params)
         if key not in self._inputs:
-            given = stored(params, self.surroundings.kube_version) if params else None
-            self._inputs[key] = self.inputs_for(self.seen(template, is_defaulted), given)
+            self._inputs[key] = self.inputs_for(self.seen(template, view), params.stored if params else None)
         return self._inputs[key]
 
     def inputs_for(self, seen: Data, params: Data | None) -> Inputs:
@@ -92,7 +113,12 @@ class Request:
             "requestResource": resource,
             "dryRun": False,
         }
-        return {"oldObject": None, "request": request, "namespaceObject": self._namespace_object()}
+        return {
+            "oldObject": None,
+            "request": request,
+            "namespaceObject": self._namespace_object(),
+            "exceptions": _EXCEPTIONS,
+        }
 
     def _namespace_object(self) -> Data | None:
         if not self.namespace:
@@ -105,14 +131,10 @@ class Request:
         }
 
 
-def stored(manifest: Manifest, kube_version: str) -> Data:
-    """The object with the server's defaults. One that is too malformed for that is seen as it is written."""
-    try:
-        data = with_defaults(manifest, kube_version)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return manifest.data
-    # Go writes this field even when it is empty.
-    return {"rules": None} | data if manifest.kind in ("Role", "ClusterRole") else data
+def _without_nulls(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {key: _without_nulls(value) for key, value in node.items() if value is not None}
+    return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
 def _plural(kind: str) -> str:

@@ -1,23 +1,24 @@
 """The times that a policy runs on an object: once for each binding and param whose match and conditions hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from templater.cel.errors import CannotRun, Failed
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.kube.crds import is_namespaced
 from templater.kube.manifest import Manifest
-from templater.kube.selectors import matches
-from templater.kube.workloads import Keys, string_map
+from templater.kube.workloads import Keys
 from templater.origins import Origin, Path
 from templater.policy.admission.expressions import Code
-from templater.policy.admission.model import AdmissionPolicy, Binding, ParamRef
-from templater.policy.admission.request import Request
+from templater.policy.admission.model import AdmissionPolicy, Binding
+from templater.policy.admission.params import Params
+from templater.policy.admission.request import Request, View
 from templater.policy.selectors import guessed
 
 Report = Callable[[Finding], None]
+T = TypeVar("T")
 
 
 class Turn(NamedTuple):
@@ -25,22 +26,31 @@ class Turn(NamedTuple):
     binding: Binding
     template: Keys
     """Where the pod stands that the policy sees, if it reaches the object only as a controller of pods."""
-    params: Manifest | None = None
+    params: Request | None = None
 
-    def evaluate(self, code: Code, request: Request) -> tuple[Any, bool]:
-        """The result, and whether it came of the defaulted object. Raises `Failed`."""
+    def in_first_view(self, request: Request, attempt: Callable[[View], T]) -> T:
+        """The result in the first view of the object that has one. Raises `Failed` if none has.
+
+        For a MutatingPolicy what is written decides, as in Kyverno's CLI. But what works in a cluster must not fail.
+        """
+        views = [View.STORED] if self.policy.sees_defaults else [View.WRITTEN, View.STORED]
+        if request.manifest.has_nulls:
+            views.append(View.PRUNED)
+        for view in views[:-1]:
+            with suppress(Failed):
+                return attempt(view)
+        return attempt(views[-1])
+
+    def evaluate(self, code: Code, request: Request, view: View) -> Any:
+        """Raises `Failed`."""
         try:
-            if not self.policy.sees_defaults:
-                # What is written decides, as for Kyverno's CLI; but in a cluster, a default is there to be read.
-                with suppress(Failed):
-                    return code.expression.evaluate(request.inputs(self.template, False, self.params)), False
-            return code.expression.evaluate(request.inputs(self.template, True, self.params)), True
+            return code.expression.evaluate(request.inputs(self.template, view, self.params))
         except CannotRun as error:
             message = f"{self.policy.manifest.ref} on {request.manifest.ref}: the expression {error}"
             raise TemplaterError(message, code.at, "simplify it, or leave this policy to the cluster") from None
 
     def holds(self, code: Code, request: Request) -> bool:
-        result, _ = self.evaluate(code, request)
+        result = self.in_first_view(request, partial(self.evaluate, code, request))
         if not isinstance(result, bool):
             raise Failed("does not give true or false")
         return result
@@ -67,8 +77,8 @@ class Turn(NamedTuple):
         return [] if self.policy.ignores_failures else [self.denial(request, message, at, path)]
 
 
-def turns_of(policy: AdmissionPolicy, request: Request, params: Sequence[Manifest], report: Report) -> Iterator[Turn]:
-    """`params` has the objects of the policy's `paramKind`. Whether the conditions hold is for `meets_conditions`."""
+def turns_of(policy: AdmissionPolicy, request: Request, params: Params, report: Report) -> Iterator[Turn]:
+    """Whether the conditions hold is for `meets_conditions`."""
     is_controller = request.plural in policy.controllers and bool(request.template)
     reaches = policy.match.rules[0].fits_place(request) if is_controller else policy.match.fits_object(request)
     if not reaches or policy.namespace not in (None, request.namespace) or _is_exempt(request.manifest):
@@ -85,7 +95,7 @@ def turns_of(policy: AdmissionPolicy, request: Request, params: Sequence[Manifes
         turn = Turn(policy, binding, request.template if is_controller else ())
         if not (policy.param_kind and binding.params):
             yield turn
-        elif chosen := [item for item in params if _is_chosen(item, binding.params, request)]:
+        elif chosen := params.chosen(policy.param_kind, binding.params, request.namespace):
             yield from (turn._replace(params=item) for item in chosen)
         elif binding.params.is_required:
             wanted = " ".join(filter(None, (policy.param_kind[1], binding.params.name)))
@@ -111,11 +121,3 @@ def meets_conditions(turn: Turn, request: Request, report: Report) -> bool:
 def _is_exempt(manifest: Manifest) -> bool:
     """So that a bad policy can always be repaired."""
     return manifest.group == "admissionregistration.k8s.io" and "AdmissionPolicy" in manifest.kind
-
-
-def _is_chosen(candidate: Manifest, reference: ParamRef, request: Request) -> bool:
-    is_in_reach = not is_namespaced(candidate, request.surroundings.crds) or candidate.namespace == (
-        reference.namespace or request.namespace
-    )
-    labels = string_map(candidate.metadata.get("labels"))
-    return is_in_reach and reference.name in ("", candidate.name) and matches(reference.selector, labels)

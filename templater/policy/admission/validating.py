@@ -11,8 +11,9 @@ from templater.kube.secrets import secret_in
 from templater.origins import Path
 from templater.policy.admission.expressions import Code
 from templater.policy.admission.model import Validation
-from templater.policy.admission.request import Request, stored
+from templater.policy.admission.request import Request, View
 from templater.policy.admission.turns import Turn
+from templater.yamlio.nodes import dig
 
 _MOST_ITEMS_TRIED = 20
 
@@ -28,14 +29,14 @@ def denials(turn: Turn, request: Request) -> Iterator[Finding]:
             yield from turn.failure(request, message, test.at, _blamed(test, turn, request))
 
 
-def _params(turn: Turn, request: Request) -> Data | None:
-    return stored(turn.params, request.surroundings.kube_version) if turn.params else None
+def _params(turn: Turn) -> Data | None:
+    return turn.params.stored if turn.params else None
 
 
 def _message(validation: Validation, turn: Turn, request: Request) -> str:
     """As in Kubernetes, a `messageExpression` that gives no single line yields to the plain message."""
     if validation.message_code:
-        inputs = request.inputs_for(_hidden(request.seen(turn.template, True)), _hidden(_params(turn, request)))
+        inputs = request.inputs_for(_hidden(request.seen(turn.template, View.STORED)), _hidden(_params(turn)))
         with suppress(CelError):
             message = validation.message_code.expression.evaluate(inputs)
             if isinstance(message, str) and message.strip() and "\n" not in message.strip():
@@ -47,7 +48,7 @@ def _hidden(data: Any) -> Any:
     """An object with no Secret's data in it: a Secret keeps its keys, and one that holds a Secret only its names."""
     if (place := secret_in(data)) is None:
         return data
-    metadata = {key: value for key, value in data["metadata"].items() if key in ("name", "namespace", "labels")}
+    metadata = {key: value for key in ("name", "namespace", "labels") if (value := dig(data, ("metadata", key)))}
     names = {key: data[key] for key in ("apiVersion", "kind", "type") if key in data} | {"metadata": metadata}
     keys = {
         field: dict.fromkeys(data[field], "***")
@@ -59,14 +60,14 @@ def _hidden(data: Any) -> Any:
 
 def _blamed(test: Code, turn: Turn, request: Request) -> Path:
     """The deepest field that the expression names, within the list items that break it alone."""
-    params = _params(turn, request)
+    params = _params(turn)
 
     def breaks(seen: Data) -> bool:
         with suppress(CelError):
             return not test.expression.holds(request.inputs_for(seen, params))
         return True
 
-    return (*turn.template, *_path_in(request.seen(turn.template, True), test.names, breaks))
+    return (*turn.template, *_path_in(request.seen(turn.template, View.STORED), test.names, breaks))
 
 
 def _path_in(node: Any, names: Mapping[str, int], breaks: Callable[[Any], bool]) -> Path:

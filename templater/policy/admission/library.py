@@ -1,0 +1,71 @@
+"""The language of policies: Kubernetes' own, with those of Kyverno's functions that need nothing but their input."""
+
+import hashlib
+import json
+import math
+import re
+from functools import cache, partial
+from typing import Any
+
+from templater.cel.functions import Function, content_of, method, opaque, text
+from templater.cel.language import Language
+from templater.policy.kyverno.images import image_parts
+from templater.yamlio.convert import plain
+from templater.yamlio.reader import read
+
+_IMAGE = re.compile(r"([-.\w]+(:[0-9]+)?/)?[-_./a-z0-9]{2,255}(:[-.\w]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
+
+
+@cache
+def language() -> Language:
+    functions = [
+        Function("jsonpatch.escapeKey", 1, lambda key: text(key).replace("~", "~0").replace("/", "~1")),
+        Function("_sortedKeys", 1, sorted),
+        Function("image", 1, _image),
+        Function("parseImageReference", 1, _image),
+        Function("isImage", 1, lambda reference: bool(_IMAGE.fullmatch(reference))),
+        method("registry", 1, partial(_image_part, "registry")),
+        method("repository", 1, partial(_image_part, "path")),
+        method("tag", 1, partial(_image_part, "tag")),
+        method("digest", 1, partial(_image_part, "digest")),
+        method("identifier", 1, lambda image: _image_part("digest", image) or _image_part("tag", image)),
+        method("containsDigest", 1, lambda image: bool(_image_part("digest", image))),
+        *(Function(name, 1, partial(_hash, name)) for name in ("md5", "sha1", "sha256")),
+        Function("json.unmarshal", 1, lambda source: json.loads(text(source), parse_int=float)),
+        Function("yaml.parse", 1, _parsed_yaml),
+        Function("math.round", 2, _rounded),
+        Function("listObjToMap", 4, _paired),
+    ]
+    return Language(("object", "oldObject", "request", "namespaceObject", "params", "exceptions"), functions)
+
+
+def _image(reference: str) -> dict[str, object]:
+    """These functions name Docker Hub by its API's host, and give its official images their folder."""
+    parts = image_parts(text(reference))
+    if parts["registry"] in ("docker.io", "index.docker.io"):
+        path = parts["path"] if "/" in parts["path"] else f"library/{parts['path']}"
+        parts = parts | {"registry": "index.docker.io", "path": path}
+    return opaque("image", parts)
+
+
+def _image_part(name: str, image: Any) -> Any:
+    return content_of("image", image).get(name, "")
+
+
+def _hash(algorithm: str, value: str) -> str:
+    return hashlib.new(algorithm, text(value).encode(), usedforsecurity=False).hexdigest()
+
+
+def _parsed_yaml(source: str) -> Any:
+    documents = read(text(source), "", repeats=True)
+    return plain(documents[0].root) if documents else None
+
+
+def _rounded(number: float, places: int) -> float:
+    """As in Go, a half goes away from zero."""
+    scale = 10.0**places
+    return math.copysign(math.floor(abs(number) * scale + 0.5), number) / scale
+
+
+def _paired(keys: list[Any], values: list[Any], key_field: str, value_field: str) -> dict[str, Any]:
+    return {key[key_field]: value[value_field] for key, value in zip(keys, values, strict=False)}
