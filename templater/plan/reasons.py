@@ -80,14 +80,27 @@ def _refusals(rules: Rules, among: NodeSet) -> tuple[list[tuple[int, str]], list
     for item in (*_about_claims(rules, among), *_pod_filters(rules, among, left)):
         filters.append(item)
         left &= item.allowed
-    filters += _shortages(rules, among, left)
+    judged = left | _one_of_each_kind(rules, filters, among & ~left)
+    filters += _shortages(rules, judged, left)
     parts = []
     left = among
     for item in filters:
         if refused := left & ~item.allowed:
             parts.append((refused.bit_count(), item.rule))
             left &= item.allowed
-    return parts, _smallest_fixes(filters, among)
+    return parts, _smallest_fixes(filters, judged)
+
+
+def _one_of_each_kind(rules: Rules, filters: Sequence[Filter], refused: NodeSet) -> NodeSet:
+    """Of the nodes that the same filters refuse, one with room if there is one. It speaks for the others."""
+    kinds = [refused] if refused else []
+    for item in filters:
+        kinds = [part for kind in kinds for part in (kind & item.allowed, kind & ~item.allowed) if part]
+    chosen = 0
+    for kind in kinds:
+        with_room = (node for node in members(kind) if rules.state.shortage(rules.pod, node) is None)
+        chosen |= 1 << next(with_room, next(members(kind)))
+    return chosen
 
 
 def _smallest_fixes(filters: Sequence[Filter], among: NodeSet) -> list[str]:

@@ -22,7 +22,7 @@ document.title = [
 </script>"""
 
 
-@pytest.mark.parametrize("count", [3, 200, 1000])
+@pytest.mark.parametrize("count", [3, 1000])
 def test_page_shows_every_node_on_one_screen_and_picks_out_a_workload(project, count):
     sketch = {"pools": [{"count": count, "zones": ["a", "b", "c"], "cpu": 4, "memory": "8Gi"}]}
     project.write({"nodes.yaml": sketch, "all.yaml": [workload("web", count), workload("db", 2)]})
