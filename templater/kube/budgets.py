@@ -23,8 +23,8 @@ class Budget(NamedTuple):
 
     def allowed_evictions(self, pods: int) -> int:
         """How many of this many healthy pods may be evicted. Percentages round up, whichever field holds them."""
-        if self.field is None:
-            return pods
+        if self.field is None:  # the controller then expects no pods, and so allows no eviction
+            return 0
         limit = scaled(self.amount, pods, round_up=True)
         return max(0, pods - limit if self.field == "minAvailable" else limit)
 

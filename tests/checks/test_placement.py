@@ -63,6 +63,7 @@ CASES = {
         [workload(replicas=None, affinity=REPELLING), autoscaler(2)],
     ],
     "budget-blocks-drain": [
+        [workload(replicas=3), budget()],
         [workload(replicas=2), budget(minAvailable="51%")],
         [workload(), budget(maxUnavailable=0)],
     ],
