@@ -244,3 +244,25 @@ def test_a_failed_patch_does_not_show_a_secret_that_the_object_holds(project):
     patch = json_patching("{op: 'remove', path: '/' + object.spec.stringData.password}")
 
     assert "does not fit the object" in mutated(project, holder, patch, status=1)
+
+
+@pytest.mark.parametrize(
+    ("groups", "resource", "hints"),
+    [
+        (["apps"], "deployment", ["did you mean deployments?"]),
+        (["networking.k8s.io"], "Ingress", ["did you mean ingresses?"]),
+        ([""], "deployments", ['it is in the group "apps"']),
+        (["apps/v1"], "deployments", ['it is in the group "apps"']),
+        (["apps"], "pods/exec", ['it is in the group ""']),
+        (["", "apps"], "deployments/scale", []),
+        (["serving.knative.dev"], "services", []),
+        (["*"], "deployment", []),
+        (["apps"], "*", []),
+    ],
+)
+def test_a_resource_that_its_groups_lack_is_a_warning(project, groups, resource, hints):
+    rule = {"apiGroups": groups, "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}
+
+    found = denials(project, [pod("a")], {"expression": "true"}, matchConstraints={"resourceRules": [rule]})
+
+    assert [(item.rule, item.hint) for item in found] == [("policy/unknown-kind", hint) for hint in hints]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from templater.findings import Finding
 from templater.kube.manifest import Manifest
+from templater.policy.admission.idle_rules import idle_rules
 from templater.policy.admission.kinds import kubernetes_policy, kyverno_policy, spec_of
 from templater.policy.admission.model import AdmissionPolicy
 from templater.policy.admission.mutating import mutated
@@ -25,7 +26,10 @@ class AdmissionPolicies:
         }
         self._given = given
         self.param_kinds = {policy.param_kind for policy in self._policies.values()}
-        self.warnings = _unbound(list(self._policies.values()), bindings)
+        self.warnings = [
+            *_unbound(list(self._policies.values()), bindings),
+            *(finding for manifest in own for finding in idle_rules(manifest)),
+        ]
 
     def start(self, objects: Sequence[Manifest], surroundings: Surroundings, report: Report) -> "Admission":
         """A run on the objects of one release, which may hold params too."""

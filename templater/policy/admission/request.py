@@ -43,7 +43,7 @@ class Request:
         self.labels = string_map(manifest.metadata.get("labels"))
         self.knows_namespace = not self.namespace or self.namespace in surroundings.namespace_labels
         self._crd = surroundings.crds.get((manifest.group, manifest.kind))
-        self.plural = self._crd.plural if self._crd else _plural(manifest.kind)
+        self.plural = self._crd.plural if self._crd else plural_of(manifest.kind)
         self._inputs: dict[tuple[Keys, View, Request | None], Inputs] = {}
 
     @cached_property
@@ -137,7 +137,8 @@ def _without_nulls(node: Any) -> Any:
     return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
-def _plural(kind: str) -> str:
+def plural_of(kind: str) -> str:
+    """The resource of a kind that has no CRD to name it."""
     name = kind.lower()
     if name == "endpoints":
         return name
