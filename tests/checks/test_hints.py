@@ -28,3 +28,20 @@ def test_a_selectors_hint_names_only_a_near_miss(app, namespace, is_named):
     (finding,) = templater.check([pod("a", {"app": app}, {"namespace": namespace}), service])
 
     assert (f"app={app}?" in finding.hint) == is_named
+
+
+@pytest.mark.parametrize(
+    ("others", "hint"),
+    [
+        (["postgresql", "metrics"], "add it, or did you mean the container postgresql?"),
+        (["app"], "add it, or did you mean the container app?"),
+        (["app", "proxy"], "add it"),
+        ([], "add it"),
+    ],
+)
+def test_a_container_without_an_image_may_be_a_misnamed_patch(others, hint):
+    containers = [{"name": "postgres"}, *({"name": name, "image": "a"} for name in others)]
+
+    (finding,) = templater.check([pod("a", containers=containers)])
+
+    assert finding.hint == hint

@@ -20,8 +20,8 @@ from templater.kube.crds import SHARED_CRDS, Crds, is_crd, is_namespaced
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundle, decoded, is_builtin_group
 from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
-from templater.origins import dotted
-from templater.wording import misspelt, suggest
+from templater.origins import Path, dotted
+from templater.wording import misspelt, nearest, suggest
 from templater.yamlio.convert import plain
 from templater.yamlio.nodes import dig
 
@@ -201,5 +201,16 @@ def _findings(manifest: Manifest, problems: list[Problem]) -> list[Finding]:
     found: dict[object, Finding] = {}
     for rule, path, message, hint, key in problems:
         if (path, key) not in found:
+            if rule == "required" and path[-1:] == ("image",) and (meant := _meant_container(manifest, path)):
+                hint = f"add it, or did you mean the container {meant}?"
             found[path, key] = manifest.finding(f"api/{rule}", path, message, hint, key=key)
     return list(found.values())
+
+
+def _meant_container(manifest: Manifest, image: Path) -> str | None:
+    """A patch that misnames a container adds a new one, which has no image."""
+    name, containers = dig(manifest.data, (*image[:-1], "name")), dig(manifest.data, image[:-2])
+    if not isinstance(name, str) or not isinstance(containers, list):
+        return None
+    others = [str(dig(item, ("name",))) for item in containers if dig(item, ("image",))]
+    return others[0] if len(others) == 1 else nearest(name, others)
