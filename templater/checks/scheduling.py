@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from templater import limits
 from templater.checks.api.server import Server
+from templater.checks.summary import RuleLines
 from templater.errors import TemplaterError
 from templater.files import shown
 from templater.findings import Finding, found
+from templater.kube.affinity import node_terms
 from templater.kube.manifest import Manifest, manifests_of
-from templater.kube.workloads import POD_KINDS
-from templater.origins import Origin
+from templater.kube.selectors import Selector, equalities, expressions, matches
+from templater.kube.workloads import POD_KINDS, workload_of
+from templater.origins import Origin, Path
 from templater.plan.nodes import ClusterNode, node_of, sketched_nodes
 from templater.plan.planner import Cluster
 from templater.plan.report import trouble
@@ -57,18 +61,41 @@ def _refuse_unusable(nodes: list[ClusterNode], at: Origin) -> None:
         raise TemplaterError(f"there are more nodes than the limit of {limits.PLANNED_NODES:,}", at, _HINT)
 
 
-def plan_findings(plan: Plan) -> Iterator[Finding]:
-    """An error for each workload with pending pods or a stuck rollout, then the warnings and notes."""
+def plan_findings(plan: Plan, rule_lines: RuleLines) -> Iterator[Finding]:
+    """An error for each workload with pending pods or a stuck rollout, then the warnings and notes.
+
+    Pods that wait for a label which no node has are reported at that rule, as many workloads may share its line.
+    """
+
+    @cache
+    def has_node(selector: Selector) -> bool:
+        return any(matches(selector, node.labels) for node in plan.nodes)
+
     for outcome in plan.outcomes:
         manifest = outcome.manifest
         rule = "placement/pending" if outcome.pending else "placement/rollout-stuck"
         if outcome.reason:
             message = f"{trouble(outcome)}: {outcome.reason.why}"
-            yield manifest.finding(rule, count_path(manifest), message, outcome.reason.fix)
+            unmet = (path for selector, path in node_rules(manifest) if outcome.pending and not has_node(selector))
+            path = next(unmet, count_path(manifest))
+            finding = manifest.finding(rule, path, message, outcome.reason.fix)
+            yield finding.moved(at) if (at := rule_lines.get((manifest.identity, path))) else finding
     for concern in plan.concerns:
         yield concern.manifest.finding(concern.rule, concern.path, concern.reason.why, concern.reason.fix)
     for note in plan.notes:
         yield found("placement/not-modelled", note, at=None, hint=None)
+
+
+def node_rules(manifest: Manifest) -> Iterator[tuple[Selector, Path]]:
+    """Each rule about labels that a node must meet for these pods, whatever else it offers."""
+    if not (workload := workload_of(manifest)):
+        return
+    for key, value in workload.pod.get("nodeSelector", {}).items():
+        yield equalities({key: value}), (*workload.pod_path, "nodeSelector", key)
+    required = [raw for raw in node_terms(workload.pod) if raw.weight is None]
+    if len(required) == 1:
+        for index, item in enumerate(required[0].term.get("matchExpressions", ())):
+            yield expressions([item]), (*workload.pod_path, *required[0].path, "matchExpressions", index)
 
 
 def count_path(manifest: Manifest) -> tuple[str, ...]:

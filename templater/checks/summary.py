@@ -34,7 +34,9 @@ from templater.kube.workloads import (
     pod_labels,
     workload_key,
 )
-from templater.origins import Origin
+from templater.origins import Origin, Path
+
+RuleLines = dict[tuple[Identity, Path], Origin]
 
 
 class Definition(NamedTuple):
@@ -65,6 +67,8 @@ class CheckSummary(NamedTuple):
     """The objects that the server accepts, as it reads them."""
     ignores: Ignores
     release: str = ""
+    node_rule_lines: RuleLines = {}
+    """Where the node rules of `accepted` were typed, once those have lost their trees."""
 
     def as_background(self) -> "CheckSummary":
         """The same objects for others to be checked against, with nothing to report of their own."""

@@ -101,9 +101,13 @@ def to_commit(
 def _portable(instance: ReleaseInstance, finished: Finished) -> "CheckSummary | None":
     if not finished.summary:
         return None
-    planned = []
-    if instance.environment.nodes:
-        from templater.pipeline.planning import for_planning
+    if not instance.environment.nodes:
+        return finished.summary._replace(accepted=[], release=instance.release)
+    from templater.pipeline.planning import for_planning, node_rule_lines
 
-        planned = for_planning(finished.summary.accepted, instance.chart_at)
-    return finished.summary._replace(accepted=planned, release=instance.release)
+    accepted = finished.summary.accepted
+    return finished.summary._replace(
+        accepted=for_planning(accepted, instance.chart_at),
+        release=instance.release,
+        node_rule_lines=node_rule_lines(accepted),
+    )

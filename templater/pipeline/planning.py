@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from templater.checks.across import DUPLICATE
 from templater.checks.api.server import Server, Verdict
-from templater.checks.scheduling import STORAGE_AND_BUDGETS, count_path, plan_findings, read_cluster
-from templater.checks.summary import CheckSummary
+from templater.checks.scheduling import STORAGE_AND_BUDGETS, count_path, node_rules, plan_findings, read_cluster
+from templater.checks.summary import CheckSummary, RuleLines
 from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
 from templater.kube.kinds import install_order
@@ -41,12 +41,18 @@ def judge_plan(summaries: Sequence[CheckSummary], nodes: str, server: Server) ->
     result = plan(accepted, read_cluster(nodes, server))
     finishing = {workload_key(outcome.manifest) for outcome in result.outcomes if outcome.rollout == "completes"}
     at_risk = {workload_key(concern.manifest) for concern in result.concerns if concern.rule == STUCK_WHEN_SCALED}
-    return list(plan_findings(result)), finishing - at_risk
+    lines = {rule: at for summary in summaries for rule, at in summary.node_rule_lines.items()}
+    return list(plan_findings(result, lines)), finishing - at_risk
 
 
 def for_planning(accepted: Sequence[Manifest], chart_at: Origin) -> list[Manifest]:
     """What a plan needs of a release, with one origin for each object in place of its tree."""
     return [item.reading(item.data, {}, _blamed_line(item, chart_at)) for item in in_planning_order(accepted)]
+
+
+def node_rule_lines(accepted: Sequence[Manifest]) -> RuleLines:
+    """The line of each rule that may leave a workload's pods without a node."""
+    return {(item.identity, path): item.supplier(path) for item in accepted for _, path in node_rules(item)}
 
 
 def in_planning_order(release: Iterable[Manifest]) -> list[Manifest]:

@@ -96,3 +96,25 @@ def test_what_a_release_ignores_stays_ignored_when_the_tree_stands_in_for_it(fle
     fleet.run("build --strict")
 
     assert "up to date" in fleet.run("build --strict -r api").stderr
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "templater: {placement: {'*': {nodeAffinity: {pool: {mode: required, key: pool, in: [genral]}}}}}",
+        "nodeSelector: {pool: genral}",
+    ],
+)
+def test_a_node_rule_that_no_node_meets_is_reported_once_at_its_line(project, rule):
+    releases = {"a": {"chart": "builtin:app"}, "b": {"chart": "builtin:app"}}
+    project.write(
+        {
+            "fleet.yaml": {"layers": ["v.yaml"], "environments": {"prod": {"nodes": "n.yaml"}}, "releases": releases},
+            "v.yaml": f"image: {{repository: web, tag: v1}}\n{rule}\n",
+            "n.yaml": [node("n1", labels={"pool": "general"})],
+        }
+    )
+
+    said = project.run("build", 1).stderr
+
+    assert said.startswith("v.yaml:2: error: Deployment/a, Deployment/b spec.template.spec.")
