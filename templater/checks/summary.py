@@ -17,7 +17,7 @@ from templater.checks.placement.selection import (
 )
 from templater.checks.placement.workload import placement_of
 from templater.checks.references.summary import References, references_of
-from templater.checks.references.within import mistakes_within
+from templater.checks.references.within import millibytes_of_claim, mistakes_within
 from templater.findings import Finding, Ignores, failed, without_ignored
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import budget_of
@@ -101,6 +101,7 @@ def summarise(
     placements = [placement_of(workload, scales, namespaces) for workload in workloads]
     pods = [*(placement.pods for placement in placements), *_pods_of_invalid_workloads(manifests, verdicts)]
     budgets = [(manifest, budget) for manifest in readable if (budget := budget_of(manifest))]
+    claims = [manifest for manifest in readable if manifest.kind == "PersistentVolumeClaim" and not manifest.group]
     index = PodIndex(pods, namespaces)
     services = list(_service_selections(readable))
     selections = [
@@ -120,6 +121,7 @@ def summarise(
                 for finding in mistakes_within(workload, autoscaled, references.offers)
             ),
             *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
+            *(finding for claim in claims for finding in millibytes_of_claim(claim)),
             *slipped_topologies(verdicts),
             *idle_ignores(manifests if ignores else ()),
         ],

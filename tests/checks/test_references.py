@@ -174,6 +174,49 @@ def test_the_keys_of_a_controllers_secret_are_checked_if_all_are_listed(maker, s
     assert rules(reading("db", "usr"), make(name="db", namespace="shop", spec=spec, **maker)) == expected
 
 
+def claim(size="1Gi"):
+    spec = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": size}}}
+    return make("PersistentVolumeClaim", "uploads", spec=spec)
+
+
+def test_a_misspelt_claim():
+    reader = pod("a", volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "upload"}}])
+
+    assert said(reader, claim()) == [("wrong-name", "did you mean uploads?")]
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("Role", ["wrong-name"]), ("ClusterRole", [])])
+def test_a_misspelt_role(kind, expected):
+    rbac = "rbac.authorization.k8s.io"
+    binding = make("RoleBinding", "a", api=f"{rbac}/v1", roleRef={"apiGroup": rbac, "kind": kind, "name": "raeder"})
+
+    assert rules(binding, make("Role", "reader", api=f"{rbac}/v1")) == expected
+
+
+@pytest.mark.parametrize(
+    ("parent", "hints"),
+    [
+        ({"name": "public"}, ["it is in the namespace gateways"]),
+        ({"name": "pubic", "namespace": "gateways"}, ["did you mean public?"]),
+        ({"name": "public", "namespace": "gateways"}, []),
+        ({"name": "public", "group": "", "kind": "Service"}, []),
+    ],
+)
+def test_a_routes_gateway(parent, hints):
+    api = "gateway.networking.k8s.io/v1"
+    route = make("HTTPRoute", "web", "shop", api, spec={"parentRefs": [parent]})
+
+    assert [hint for _, hint in said(route, make("Gateway", "public", "gateways", api))] == hints
+
+
+def test_the_size_of_a_volume_in_thousandths():
+    scratch = pod("a", volumes=[{"name": "v", "emptyDir": {"sizeLimit": "100m"}}])
+    stateful = workload("db") | {"kind": "StatefulSet"}
+    stateful["spec"]["volumeClaimTemplates"] = [claim("100m")]
+
+    assert said(scratch) == said(claim("100m")) == said(stateful) == [("millibytes", "did you mean 100Mi?")]
+
+
 def test_a_large_amount_in_thousandths_is_meant():
     assert rules(pod("a", **container(resources={"limits": {"memory": "1288490188800m"}}))) == []
 

@@ -12,6 +12,11 @@ Name = tuple[str, str, str]
 Parts = frozenset[str | int]
 
 _CORE_KINDS = ("ConfigMap", "Secret", "Service", "ServiceAccount")
+_NAMED_ONLY = (
+    ("", "PersistentVolumeClaim"),
+    ("rbac.authorization.k8s.io", "Role"),
+    ("gateway.networking.k8s.io", "Gateway"),
+)
 # Where a custom resource names the Secret that its controller makes. Without that field, the Secret has its name.
 _SECRET_MAKERS = {
     ("bitnami.com", "SealedSecret"): ("metadata", "name"),
@@ -42,7 +47,7 @@ def offers_of(
         if kind in POD_KINDS and readable and name in autoscaled:
             offers[name] = _requests(readable)
             continue
-        if kind in POD_KINDS:
+        if kind in POD_KINDS or kind in _NAMED_ONLY:
             parts = None
         elif manifest.kind in _CORE_KINDS and not manifest.group:
             parts = _parts(readable) if readable else None

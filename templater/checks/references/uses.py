@@ -16,6 +16,7 @@ _VARIABLE_SOURCES = {
     "secretKeyRef": "Secret",
 }
 _VOLUME_SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
+_GATEWAY_API = "gateway.networking.k8s.io"
 _ROUTES = ("HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute")
 
 
@@ -42,7 +43,7 @@ def uses_of(manifest: Manifest, workload: Workload | None) -> Iterator[Use]:
         return _of_autoscaler(manifest)
     if manifest.group == "rbac.authorization.k8s.io":
         return _of_binding(manifest.data)
-    if manifest.group == "gateway.networking.k8s.io" and manifest.kind in _ROUTES:
+    if manifest.group == _GATEWAY_API and manifest.kind in _ROUTES:
         return _of_route(manifest.data)
     return iter(())
 
@@ -55,6 +56,8 @@ def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
     for index, volume in enumerate(pod.get("volumes", ())):
         here = (*path, "volumes", index)
         yield from _of_holder(volume, _VOLUME_SOURCES, here)
+        if claim := volume.get("persistentVolumeClaim"):
+            yield Use("PersistentVolumeClaim", claim["claimName"], (*here, "persistentVolumeClaim", "claimName"))
         for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
             yield from _of_holder(source, _VOLUME_SOURCES, (*here, "projected", "sources", position))
     for here, container in containers_with_paths(pod, path):
@@ -104,6 +107,11 @@ def _of_backend(backend: Data, path: Path) -> Iterator[Use]:
 
 def _of_route(route: Data) -> Iterator[Use]:
     """A route's CRD may not be known, so nothing can be assumed of its shape."""
+    for index, parent in _maps(dig(route, ("spec", "parentRefs"))):
+        name, namespace = parent.get("name"), parent.get("namespace")
+        is_gateway = parent.get("kind", "Gateway") == "Gateway" and parent.get("group", _GATEWAY_API) == _GATEWAY_API
+        if is_gateway and isinstance(name, str) and isinstance(namespace, str | None):
+            yield Use("Gateway", name, ("spec", "parentRefs", index, "name"), namespace=namespace)
     for index, rule in _maps(dig(route, ("spec", "rules"))):
         for position, backend in _maps(rule.get("backendRefs")):
             name, port, namespace = backend.get("name"), backend.get("port"), backend.get("namespace")
@@ -120,6 +128,8 @@ def _maps(items: Any) -> list[tuple[int, Data]]:
 
 
 def _of_binding(binding: Data) -> Iterator[Use]:
+    if (role := binding.get("roleRef", {})).get("kind") == "Role":
+        yield Use("Role", role["name"], ("roleRef", "name"))
     for index, subject in enumerate(binding.get("subjects", ())):
         if subject["kind"] == "ServiceAccount":
             yield Use("ServiceAccount", subject["name"], ("subjects", index), namespace=subject.get("namespace"))

@@ -1,7 +1,7 @@
 """The references that stay inside one workload."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from templater.checks.references.names import MISSING_PORT
 from templater.checks.references.offers import Name, Offer
@@ -29,7 +29,7 @@ def mistakes_within(
     for path, container in containers_with_paths(workload.pod, workload.pod_path):
         yield from _unknown_ports(manifest, container, path)
         yield from _early_variables(manifest, container, path, offers)
-        yield from _millibytes(manifest, container, path)
+    yield from _millibytes(manifest, _sizes(workload))
 
 
 def _unknown_ports(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
@@ -69,14 +69,36 @@ def _may_come_first(variable: str, container: Data, namespace: str, offers: Mapp
     return False
 
 
-def _millibytes(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
-    resources = container.get("resources", {})
+def millibytes_of_claim(claim: Manifest) -> Iterator[Finding]:
+    """The claim must be as the server reads it."""
+    return _millibytes(claim, _byte_amounts(claim.data.get("spec", {}), ("spec",)))
+
+
+def _sizes(workload: Workload) -> Iterator[tuple[Path, str | float]]:
+    """Each amount of bytes in a workload."""
+    for path, container in containers_with_paths(workload.pod, workload.pod_path):
+        yield from _byte_amounts(container, path)
+    for index, volume in enumerate(workload.pod.get("volumes", ())):
+        if limit := volume.get("emptyDir", {}).get("sizeLimit"):
+            yield (*workload.pod_path, "volumes", index, "emptyDir", "sizeLimit"), limit
+    if workload.manifest.kind == "StatefulSet":
+        for index, claim in enumerate(workload.owner_spec.get("volumeClaimTemplates", ())):
+            yield from _byte_amounts(claim.get("spec", {}), ("spec", "volumeClaimTemplates", index, "spec"))
+
+
+def _byte_amounts(holder: Data, path: Path) -> Iterator[tuple[Path, str | float]]:
+    resources = holder.get("resources", {})
     for field in ("requests", "limits"):
         for resource, amount in resources.get(field, {}).items():
-            if resource in ("memory", "ephemeral-storage") and _is_in_millibytes(amount):
-                here = (*path, "resources", field, resource)
-                message = f"{amount} is in thousandths of a byte"
-                yield manifest.finding("reference/millibytes", here, message, f"did you mean {amount[:-1]}Mi?")
+            if resource in ("memory", "ephemeral-storage", "storage"):
+                yield (*path, "resources", field, resource), amount
+
+
+def _millibytes(manifest: Manifest, amounts: Iterable[tuple[Path, str | float]]) -> Iterator[Finding]:
+    for path, amount in amounts:
+        if _is_in_millibytes(amount):
+            message = f"{amount} is in thousandths of a byte"
+            yield manifest.finding("reference/millibytes", path, message, f"did you mean {str(amount)[:-1]}Mi?")
 
 
 def _is_in_millibytes(amount: str | float) -> bool:
