@@ -4,12 +4,13 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from templater.checks.api.server import server_of
 from templater.checks.updates.rules import DATA_LOSS, is_judged, judge_change, judge_changes, stale_pods
 from templater.checks.updates.stale_config import LONG_RUNNING_KINDS
 from templater.checks.updates.verdicts import Judgement
-from templater.findings import Finding, found, without_ignored
+from templater.findings import Finding, Subject, found, without_ignored
 from templater.fleet.layout import Files, by_folder, environment_of, folder_of, unhashed_name
 from templater.fleet.model import Fleet, ReleaseInstance
 from templater.fleet.release_update import readable_objects
@@ -69,7 +70,22 @@ class _EnvironmentUpdate:
                     yield folder, _renders_nothing(instances[folder])
             else:
                 judgement = judge_changes(readable_objects(files, self._output), [], server_of(self._version))
-            yield from ((folder, finding) for finding in judgement.findings)
+            yield from ((folder, self._naming_new_home(folder, finding)) for finding in judgement.findings)
+
+    def _naming_new_home(self, folder: str, finding: Finding) -> Finding:
+        """An object that has only moved, as when its release is renamed, is not one to restore."""
+        if finding.rule != DATA_LOSS or self._homes.get(finding.subject, folder) == folder:
+            return finding
+        hint = f"it is now in {self._homes[finding.subject]}, so make sure that nothing prunes it from {folder}"
+        return finding._replace(hint=hint)
+
+    @cached_property
+    def _homes(self) -> dict[Subject | None, str]:
+        return {
+            Subject(f"{kind}/{name}", namespace): folder
+            for folder, release in self._after.items()
+            for (_, kind, _, name), namespace, _ in (release.summary.definitions if release.summary else ())
+        }
 
     def _of_moved_objects(self) -> Iterator[Placed]:
         """An object that another release takes over is still an update to the server."""

@@ -99,6 +99,15 @@ def test_a_claim_does_not_go_unasked(fleet, change):
     fleet.run("build --accept prod/api/PersistentVolumeClaim/data")
 
 
+def test_a_claim_whose_release_is_renamed_is_said_to_have_moved(fleet):
+    releases = "environments: {prod: }\nreleases: {%s: {manifests: claim.yaml}}"
+    fleet.write({"fleet.yaml": releases % "old", "claim.yaml": CLAIM})
+    fleet.run("build")
+    fleet.write({"fleet.yaml": releases % "new"})
+
+    assert "it is now in prod/new, so make sure that nothing prunes it from prod/old" in fleet.run("build", 1).stderr
+
+
 def test_the_summary_names_a_removed_release(fleet):
     fleet.run("build")
     fleet.write({"fleet.yaml": FLEET.rpartition("  api")[0]})
