@@ -43,7 +43,7 @@ def update_findings(
         for folder, finding in _EnvironmentUpdate(before, after, fleet.output, version).findings(instances):
             target = f"{folder}/{finding.object or '*'}"
             if not any(fits(pattern, target) for pattern in accepted):
-                flag = f"--accept {shlex.quote(target)}"
+                flag = f"--accept {shlex.quote(target if name in fleet.environments else f'{name}/*')}"
                 findings.append(
                     (folder, finding._replace(hint=f"{finding.hint}; to go ahead as it is, build with {flag}"))
                 )

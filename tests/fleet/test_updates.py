@@ -108,6 +108,16 @@ def test_a_claim_whose_release_is_renamed_is_said_to_have_moved(fleet):
     assert "it is now in prod/new, so make sure that nothing prunes it from prod/old" in fleet.run("build", 1).stderr
 
 
+def test_a_removed_environment_takes_one_flag_and_one_name(fleet):
+    text = "environments: {%s}\nreleases: {a: {manifests: claim.yaml}, b: {manifests: pod.yaml}}"
+    fleet.write({"fleet.yaml": text % "dev: , prod: ", "claim.yaml": CLAIM, "pod.yaml": pod("b")})
+    fleet.run("build")
+    fleet.write({"fleet.yaml": text % "prod: "})
+
+    assert "build with --accept 'dev/*'\n" in fleet.run("build", 1).stderr
+    assert "removed: dev/*\n" in fleet.run("build --accept 'dev/*'").stderr
+
+
 def test_the_summary_names_a_removed_release(fleet):
     fleet.run("build")
     fleet.write({"fleet.yaml": FLEET.rpartition("  api")[0]})
