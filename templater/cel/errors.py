@@ -1,5 +1,7 @@
 """Why an expression has no result. A message goes on from "the expression", and never quotes the data."""
 
+ODD_VALUE = "gives or reads a kind of value that templater cannot pass on, such as an optional"
+
 
 class CelError(Exception):
     """Any of the three below."""

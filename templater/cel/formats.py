@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from templater.cel.functions import Function, accepts, content_of, method, opaque, text
+from templater.cel.functions import Function, accepts, content_of, method, opaque
 from templater.cel.network import parse_url
 from templater.kube.text_forms import (
     as_prefix,
@@ -39,11 +39,11 @@ _TESTS: dict[str, Callable[[str], object]] = {
 
 def _complaints(named: Any, value: Any) -> list[list[str]]:
     name = content_of("format", named)
-    return [] if _TESTS[name](text(value)) else [[f"is not a valid {name}"]]
+    return [] if _TESTS[name](value) else [[f"is not a valid {name}"]]
 
 
 FUNCTIONS = (
-    *(Function(f"format.{name}", 0, partial(opaque, "format", name)) for name in _TESTS),
-    Function("format._named", 1, lambda name: [opaque("format", name)] if name in _TESTS else []),
-    method("_validate", 2, _complaints),
+    *(Function(f"format.{name}", [], partial(opaque, "format", name)) for name in _TESTS),
+    Function("format._named", [str], lambda name: [opaque("format", name)] if name in _TESTS else []),
+    method("_validate", [dict, str], _complaints),
 )

@@ -1,7 +1,12 @@
 """How a Python function is offered to expressions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
+
+Types = Sequence[type | tuple[type, ...]]
+"""For each argument, its type or the several that it may have."""
+ANY = (bool, int, float, str, bytes, list, dict, datetime, timedelta)
 
 
 class Function(NamedTuple):
@@ -9,13 +14,13 @@ class Function(NamedTuple):
 
     name: str
     """It may have dots, and may not be the name of one of CEL's own."""
-    arguments: int
-    """A method's receiver counts, and comes first. Entries with one name must differ in this or in `is_method`."""
+    arguments: Types
+    """A method's receiver comes first. No call may fit two entries of one name."""
     run: Callable[..., Any]
     is_method: bool = False
 
 
-def method(name: str, arguments: int, run: Callable[..., Any]) -> Function:
+def method(name: str, arguments: Types, run: Callable[..., Any]) -> Function:
     """A function that is called on its first argument."""
     return Function(name, arguments, run, is_method=True)
 
@@ -28,13 +33,6 @@ def opaque(kind: str, content: Any) -> dict[str, Any]:
 def content_of(kind: str, value: Any) -> Any:
     """What `opaque` was given. It raises for a value of another kind."""
     return value[f"@{kind}"]
-
-
-def text(value: Any) -> str:
-    """The value, which must be a string."""
-    if not isinstance(value, str):
-        raise TypeError
-    return value
 
 
 def accepts(parse: Callable[..., object]) -> Callable[..., bool]:

@@ -2,23 +2,36 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 from cel_expr_python import cel
 
 from templater import limits
 from templater.cel import formats, network, ordered, sequences
-from templater.cel.errors import BadSyntax, CannotRun, CelError, Failed
+from templater.cel.errors import ODD_VALUE, BadSyntax, CannotRun, CelError, Failed
 from templater.cel.functions import Function
 from templater.cel.rewrites import rewritten
-from templater.cel.runaway import confined, may_blow_up
+from templater.cel.runaway import confined, may_blow_up, may_crash
 from templater.cel.tokens import tokens_of
 
 _EXTENSIONS = "bindings encoders lists math optional sets strings two-var-comprehensions".split()
 _KUBERNETES = (*sequences.FUNCTIONS, *network.FUNCTIONS, *ordered.FUNCTIONS, *formats.FUNCTIONS)
 # The library runs `optional.unwrap`, though its checker does not know it.
 _UNDECLARED_BUT_THERE = ("optional", "unwrap", "unwrapOpt")
+_TYPES = {
+    bool: [cel.Type.BOOL],
+    int: [cel.Type.INT, cel.Type.UINT],
+    float: [cel.Type.DOUBLE],
+    str: [cel.Type.STRING],
+    bytes: [cel.Type.BYTES],
+    list: [cel.Type.LIST],
+    dict: [cel.Type.MAP],
+    datetime: [cel.Type.TIMESTAMP],
+    timedelta: [cel.Type.DURATION],
+}
 
 # The library's own messages can quote the data, so only their kind is passed on.
 _FAILURES = {
@@ -55,11 +68,11 @@ class Expression(NamedTuple):
     def _result(self, inputs: Inputs) -> Any:
         try:
             value = self.program.eval(inputs)
-            result = value.plain_value()
+            result = _plain(value)
         except RuntimeError as error:
             if "Iteration budget" in str(error):
                 raise CannotRun(f"takes more than {limits.CEL_TURNS:,} loop turns") from None
-            raise CannotRun("gives or reads a kind of value that templater cannot pass on") from None
+            raise CannotRun(ODD_VALUE) from None
         if value.type() == cel.Type.ERROR:
             raise self._failure(str(result)) from None
         return result
@@ -93,7 +106,7 @@ class Language:
         program = self.parse(runnable)
         if unknown := self._unknown_name(runnable):
             raise CannotRun(f"uses {unknown}, which templater does not have")
-        return Expression(program, tokens, is_confined=may_blow_up(tokens))
+        return Expression(program, tokens, is_confined=may_blow_up(tokens) or may_crash(tokens))
 
     def parse(self, source: str) -> cel.Expression:
         """Raises `BadSyntax` if it is not CEL, and `CannotRun` if it is too large, at a tenth of `compile`'s cost."""
@@ -125,9 +138,23 @@ def language_of(*variables: str) -> Language:
     return Language(variables)
 
 
+def _plain(value: cel.Value) -> Any:
+    """The library's own `plain_value` crashes the process on a map that holds an optional."""
+    content = value.value()
+    if isinstance(content, dict):
+        return {key: _plain(item) for key, item in content.items()}
+    return [_plain(item) for item in content] if isinstance(content, list) else content
+
+
 def _declarations(functions: Iterable[Function]) -> list[cel.FunctionDecl]:
+    """An overload for each choice of types. A parameter of any type would let in an optional, which crashes it."""
     overloads: dict[str, list[cel.Overload]] = {}
-    for name, count, run, is_method in functions:
-        overload = cel.Overload(f"{name}/{count}/{is_method}", cel.Type.DYN, [cel.Type.DYN] * count, is_method, run)
-        overloads.setdefault(name, []).append(overload)
+    for name, arguments, run, is_method in functions:
+        own = overloads.setdefault(name, [])
+        for types in product(*map(_cel_types, arguments)):
+            own.append(cel.Overload(f"{name}/{len(own)}", cel.Type.DYN, list(types), is_method, run))
     return [cel.FunctionDecl(name, each) for name, each in overloads.items()]
+
+
+def _cel_types(kinds: type | tuple[type, ...]) -> list[cel.Type]:
+    return [each for kind in (kinds if isinstance(kinds, tuple) else [kinds]) for each in _TYPES[kind]]

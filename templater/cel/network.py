@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
 
-from templater.cel.functions import Function, accepts, content_of, method, opaque, text
+from templater.cel.functions import ANY, Function, accepts, content_of, method, opaque
 
 _Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _Interface = ipaddress.IPv4Interface | ipaddress.IPv6Interface
@@ -17,11 +17,11 @@ _BAD_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _PATH_MARKS = "/$&+,:;=@"
 
 
-def parse_url(value: Any) -> SplitResult:
+def parse_url(value: str) -> SplitResult:
     """An absolute URL or an absolute path."""
-    if not _URL_START.match(text(value)) or _CONTROL.search(value):
+    if not _URL_START.match(value) or _CONTROL.search(value):
         raise ValueError
-    url = urlsplit(text(value))
+    url = urlsplit(value)
     _host_and_port(url)
     if _BAD_ESCAPE.search(url.netloc + url.path):
         raise ValueError
@@ -54,18 +54,18 @@ def _url(value: Any) -> dict[str, Any]:
 
 
 def _of_url(name: str, part: Callable[[SplitResult], Any]) -> Function:
-    return method(name, 1, lambda url: part(urlsplit(content_of("url", url))))
+    return method(name, [dict], lambda url: part(urlsplit(content_of("url", url))))
 
 
 def _parse_ip(value: Any) -> _Address:
-    address = ipaddress.ip_address(text(value))
+    address = ipaddress.ip_address(value)
     if "%" in value or getattr(address, "ipv4_mapped", None):
         raise ValueError
     return address
 
 
 def _parse_cidr(value: Any) -> _Interface:
-    address, _, bits = text(value).partition("/")
+    address, _, bits = value.partition("/")
     if not re.fullmatch("0|[1-9][0-9]{0,2}", bits):
         raise ValueError
     return ipaddress.ip_interface(f"{_parse_ip(address)}/{bits}")
@@ -103,29 +103,29 @@ def _spelt(value: Any) -> Any:
 
 
 FUNCTIONS = (
-    Function("url", 1, _url),
-    Function("isURL", 1, accepts(parse_url)),
+    Function("url", [str], _url),
+    Function("isURL", [str], accepts(parse_url)),
     _of_url("getScheme", lambda url: url.scheme),
     _of_url("getHost", _host),
     _of_url("getHostname", lambda url: _host_and_port(url)[0]),
     _of_url("getPort", lambda url: _host_and_port(url)[1]),
     _of_url("getEscapedPath", _escaped_path),
     _of_url("getQuery", lambda url: parse_qs(url.query, keep_blank_values=True)),
-    Function("ip", 1, lambda value: opaque("ip", str(_parse_ip(value)))),
-    Function("isIP", 1, accepts(_parse_ip)),
-    Function("ip.isCanonical", 1, lambda value: str(_parse_ip(value)) == value),
-    method("family", 1, lambda ip: _address(ip).version),
-    method("isUnspecified", 1, lambda ip: _address(ip).is_unspecified),
-    method("isLoopback", 1, lambda ip: _address(ip).is_loopback),
-    method("isLinkLocalUnicast", 1, lambda ip: _address(ip).is_link_local),
-    method("isLinkLocalMulticast", 1, lambda ip: _is_link_local_multicast(_address(ip))),
-    method("isGlobalUnicast", 1, lambda ip: _is_global_unicast(_address(ip))),
-    Function("cidr", 1, lambda value: opaque("cidr", str(_parse_cidr(value)))),
-    Function("isCIDR", 1, accepts(_parse_cidr)),
-    method("containsIP", 2, lambda cidr, ip: _address(ip) in _interface(cidr).network),
-    method("containsCIDR", 2, _contains_cidr),
-    method("ip", 1, lambda cidr: opaque("ip", str(_interface(cidr).ip))),
-    method("masked", 1, lambda cidr: opaque("cidr", str(_interface(cidr).network))),
-    method("prefixLength", 1, lambda cidr: _interface(cidr).network.prefixlen),
-    Function("_spelt", 1, _spelt),
+    Function("ip", [str], lambda value: opaque("ip", str(_parse_ip(value)))),
+    Function("isIP", [str], accepts(_parse_ip)),
+    Function("ip.isCanonical", [str], lambda value: str(_parse_ip(value)) == value),
+    method("family", [dict], lambda ip: _address(ip).version),
+    method("isUnspecified", [dict], lambda ip: _address(ip).is_unspecified),
+    method("isLoopback", [dict], lambda ip: _address(ip).is_loopback),
+    method("isLinkLocalUnicast", [dict], lambda ip: _address(ip).is_link_local),
+    method("isLinkLocalMulticast", [dict], lambda ip: _is_link_local_multicast(_address(ip))),
+    method("isGlobalUnicast", [dict], lambda ip: _is_global_unicast(_address(ip))),
+    Function("cidr", [str], lambda value: opaque("cidr", str(_parse_cidr(value)))),
+    Function("isCIDR", [str], accepts(_parse_cidr)),
+    method("containsIP", [dict, (dict, str)], lambda cidr, ip: _address(ip) in _interface(cidr).network),
+    method("containsCIDR", [dict, (dict, str)], _contains_cidr),
+    method("ip", [dict], lambda cidr: opaque("ip", str(_interface(cidr).ip))),
+    method("masked", [dict], lambda cidr: opaque("cidr", str(_interface(cidr).network))),
+    method("prefixLength", [dict], lambda cidr: _interface(cidr).network.prefixlen),
+    Function("_spelt", [ANY], _spelt),
 )

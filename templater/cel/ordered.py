@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from templater.cel.functions import Function, accepts, content_of, method, opaque, text
+from templater.cel.functions import Function, accepts, content_of, method, opaque
 from templater.kube.quantity import UNIT, parse_quantity
 
 _NUMBER = "0|[1-9][0-9]{0,17}"
@@ -15,7 +15,7 @@ _SEMVER = re.compile(
 
 
 def _quantity(value: Any) -> dict[str, Any]:
-    amount = parse_quantity(text(value))
+    amount = parse_quantity(value)
     if amount is None or value != value.strip():
         raise ValueError
     return _from_amount(amount)
@@ -38,7 +38,7 @@ def _as_integer(quantity: Any) -> int:
 
 
 def _semver(value: Any, normalize: bool = False) -> dict[str, Any]:
-    if not (match := _SEMVER.fullmatch(_normalized(text(value)) if normalize else text(value))):
+    if not (match := _SEMVER.fullmatch(_normalized(value) if normalize else value)):
         raise ValueError
     return opaque("semver", [int(match[1]), int(match[2]), int(match[3]), match[4] or ""])
 
@@ -66,21 +66,21 @@ def _sign(quantity: Any) -> int:
 
 
 FUNCTIONS = (
-    Function("quantity", 1, _quantity),
-    Function("isQuantity", 1, accepts(_quantity)),
-    Function("sign", 1, _sign),
-    method("sign", 1, _sign),
-    method("isInteger", 1, accepts(_as_integer)),
-    method("asInteger", 1, _as_integer),
-    method("asApproximateFloat", 1, lambda quantity: _amount(quantity) / UNIT),
-    method("add", 2, lambda one, other: _from_amount(_amount(one) + _amount(other))),
-    method("sub", 2, lambda one, other: _from_amount(_amount(one) - _amount(other))),
-    *(Function("semver", count, _semver) for count in (1, 2)),
-    *(Function("isSemver", count, accepts(_semver)) for count in (1, 2)),
-    method("major", 1, lambda version: content_of("semver", version)[0]),
-    method("minor", 1, lambda version: content_of("semver", version)[1]),
-    method("patch", 1, lambda version: content_of("semver", version)[2]),
-    method("compareTo", 2, _compare),
-    method("isLessThan", 2, lambda one, other: _compare(one, other) < 0),
-    method("isGreaterThan", 2, lambda one, other: _compare(one, other) > 0),
+    Function("quantity", [str], _quantity),
+    Function("isQuantity", [str], accepts(_quantity)),
+    Function("sign", [dict], _sign),
+    method("sign", [dict], _sign),
+    method("isInteger", [dict], accepts(_as_integer)),
+    method("asInteger", [dict], _as_integer),
+    method("asApproximateFloat", [dict], lambda quantity: _amount(quantity) / UNIT),
+    method("add", [dict, (dict, int)], lambda one, other: _from_amount(_amount(one) + _amount(other))),
+    method("sub", [dict, (dict, int)], lambda one, other: _from_amount(_amount(one) - _amount(other))),
+    *(Function("semver", types, _semver) for types in ([str], [str, bool])),
+    *(Function("isSemver", types, accepts(_semver)) for types in ([str], [str, bool])),
+    method("major", [dict], lambda version: content_of("semver", version)[0]),
+    method("minor", [dict], lambda version: content_of("semver", version)[1]),
+    method("patch", [dict], lambda version: content_of("semver", version)[2]),
+    method("compareTo", [dict, dict], _compare),
+    method("isLessThan", [dict, dict], lambda one, other: _compare(one, other) < 0),
+    method("isGreaterThan", [dict, dict], lambda one, other: _compare(one, other) > 0),
 )

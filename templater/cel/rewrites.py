@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from templater.cel.tokens import closers_of, is_member
+from templater.cel.tokens import closers_of, is_member, makes_optionals
 
 # For a method: its new name, and what follows the call. A Python function cannot give an optional, so it gives a list.
 _METHODS = {
@@ -17,12 +17,16 @@ _METHODS = {
 }
 # The library goes through a map in an order that differs from run to run, so each result is paired with its key.
 _IN_ORDER_OF_KEYS = ".sortBy(_pair, _pair[0]).map(_pair, _pair[1])"
+# A list that holds an optional crashes the library on its way to Python. Comparing each item makes it fail first.
+_OF_COMPARABLE_ITEMS = ("isSorted", "max", "min", "sum")
+_COMPARED = "filter(_item, _item <= _item)."
 
 
 def rewritten(tokens: Sequence[str]) -> str:
     """The source to give the library."""
     result, closers = list(tokens), closers_of(tokens)
     has_addresses = any(tokens[opener - 1] in ("ip", "cidr") and tokens[opener] == "(" for opener in closers)
+    has_optionals = makes_optionals(tokens)
     for opener, closer in closers.items():
         name = tokens[opener - 1] if opener and tokens[opener] == "(" else ""
         if name in _METHODS and is_member(tokens, opener - 1):
@@ -34,6 +38,8 @@ def rewritten(tokens: Sequence[str]) -> str:
         elif name == "transformList" and (commas := _commas(tokens, opener, closers)):
             result[commas[-1]] += f"[{tokens[opener + 1]},"
             result[closer] = f"]{result[closer]}{_IN_ORDER_OF_KEYS}"
+        elif name in _OF_COMPARABLE_ITEMS and is_member(tokens, opener - 1) and has_optionals:
+            result[opener - 1] = _COMPARED + name
         elif name == "string" and not is_member(tokens, opener - 1) and has_addresses:
             result[opener] += "_spelt("
             result[closer] = ")" + result[closer]

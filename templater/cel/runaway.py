@@ -1,20 +1,23 @@
 """The library counts loop turns, but not the size of what they make. So what could blow up runs in a child process."""
 
+import faulthandler
 import os
 import pickle
 import resource
+import signal
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from templater import limits
-from templater.cel.errors import CannotRun, CelError
-from templater.cel.tokens import CLOSERS, OPENERS
+from templater.cel.errors import ODD_VALUE, CannotRun, CelError
+from templater.cel.tokens import CLOSERS, OPENERS, makes_optionals
 
 _BINDERS = frozenset(
     "all bind exists existsOne exists_one filter map optFlatMap optMap sortBy "
     "transformList transformMap transformMapEntry".split()
 )
+_TAKERS_OF_MADE_MAPS = frozenset(("listObjToMap", "transformMap", "transformMapEntry"))
 _HARMLESS_GROWTH = 1000
 _GROWTH_OF_CALL = {"replace": 10, "join": 10, "format": 4, "range": _HARMLESS_GROWTH}
 
@@ -30,6 +33,11 @@ def may_blow_up(tokens: Sequence[str]) -> bool:
     for call in calls:
         growth *= _GROWTH_OF_CALL.get(call, 1)
     return growth >= _HARMLESS_GROWTH
+
+
+def may_crash(tokens: Sequence[str]) -> bool:
+    """Whether it could hand a Python function a map that holds an optional, on which the library crashes."""
+    return not _TAKERS_OF_MADE_MAPS.isdisjoint(tokens) and makes_optionals(tokens)
 
 
 def _joins(tokens: Sequence[str]) -> int:
@@ -57,7 +65,10 @@ def confined(evaluate: Callable[[], Any]) -> Any:
     os.close(writing)
     with open(reading, "rb") as pipe:
         answer = pipe.read()
-    if os.waitpid(child, 0)[1]:
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status == -signal.SIGSEGV:
+        raise CannotRun(ODD_VALUE)
+    if status:
         raise CannotRun(f"needs over {limits.CEL_SECONDS} seconds or {limits.CEL_BYTES // limits.MIB} MiB")
     if isinstance(result := pickle.loads(answer), CelError):
         raise result
@@ -66,6 +77,7 @@ def confined(evaluate: Callable[[], Any]) -> Any:
 
 def _answer(evaluate: Callable[[], Any], descriptor: int) -> None:
     # The library may print as it dies.
+    faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     _lower(resource.RLIMIT_CORE, 0)
     _lower(resource.RLIMIT_CPU, limits.CEL_SECONDS)

@@ -4,25 +4,19 @@ from datetime import datetime, timedelta
 from itertools import islice, pairwise
 from typing import Any
 
-from templater.cel.functions import method, text
+from templater.cel.functions import ANY, Types, method
 
 
-def _items(value: Any) -> list[Any]:
-    if not isinstance(value, list):
-        raise TypeError
-    return value
-
-
-def _index_of(within: Any, sought: Any, start: int = 0) -> int:
+def _index_of(within: str | list[Any], sought: Any, start: int = 0) -> int:
     if isinstance(within, str):
         return within.find(sought, _offset(within, start))
-    return within.index(sought) if sought in _items(within) else -1
+    return within.index(sought) if sought in within else -1
 
 
-def _last_index_of(within: Any, sought: Any, start: int | None = None) -> int:
+def _last_index_of(within: str | list[Any], sought: Any, start: int | None = None) -> int:
     if isinstance(within, str):
         return within.rfind(sought, 0, None if start is None else _offset(within, start) + len(sought))
-    return len(within) - 1 - within[::-1].index(sought) if sought in _items(within) else -1
+    return len(within) - 1 - within[::-1].index(sought) if sought in within else -1
 
 
 def _offset(within: str, start: int) -> int:
@@ -33,14 +27,14 @@ def _offset(within: str, start: int) -> int:
 
 def _substring(value: str, start: int, end: int | None = None) -> str:
     """The library refuses a range that ends where the string does."""
-    head = text(value) if end is None else text(value)[: _offset(value, end)]
+    head = value if end is None else value[: _offset(value, end)]
     return head[_offset(head, start) :]
 
 
 def _find_all(value: str, pattern: str, most: int = -1) -> list[str]:
     from templater.regex import compile_regex
 
-    matches = compile_regex(text(pattern)).finditer(text(value))
+    matches = compile_regex(pattern).finditer(value)
     return [match.group() for match in islice(matches, None if most < 0 else most)]
 
 
@@ -49,8 +43,7 @@ def _milliseconds(value: datetime | timedelta, _zone: str = "") -> int:
     return value.microsecond // 1000 if isinstance(value, datetime) else int(value / timedelta(milliseconds=1))
 
 
-def _sum(value: Any) -> Any:
-    items = _items(value)
+def _sum(items: list[Any]) -> Any:
     return sum(items[1:], items[0]) if items else 0
 
 
@@ -61,16 +54,18 @@ def _merged(maps: list[dict[Any, Any]]) -> dict[Any, Any]:
     return merged
 
 
+_SEARCHES: tuple[Types, ...] = ([list, ANY], [str, str], [str, str, int])
+
 FUNCTIONS = (
-    method("isSorted", 1, lambda items: all(one <= other for one, other in pairwise(_items(items)))),
-    method("sum", 1, _sum),
-    method("min", 1, lambda items: min(_items(items))),
-    method("max", 1, lambda items: max(_items(items))),
-    method("find", 2, lambda value, pattern: "".join(_find_all(value, pattern, 1))),
-    *(method("findAll", count, _find_all) for count in (2, 3)),
-    *(method("_indexOf", count, _index_of) for count in (2, 3)),
-    *(method("_lastIndexOf", count, _last_index_of) for count in (2, 3)),
-    *(method("_substring", count, _substring) for count in (2, 3)),
-    *(method("_getMilliseconds", count, _milliseconds) for count in (1, 2)),
-    method("_merged", 1, _merged),
+    method("isSorted", [list], lambda items: all(one <= other for one, other in pairwise(items))),
+    method("sum", [list], _sum),
+    method("min", [list], min),
+    method("max", [list], max),
+    method("find", [str, str], lambda value, pattern: "".join(_find_all(value, pattern, 1))),
+    *(method("findAll", types, _find_all) for types in ([str, str], [str, str, int])),
+    *(method("_indexOf", types, _index_of) for types in _SEARCHES),
+    *(method("_lastIndexOf", types, _last_index_of) for types in _SEARCHES),
+    *(method("_substring", types, _substring) for types in ([str, int], [str, int, int])),
+    *(method("_getMilliseconds", types, _milliseconds) for types in ([(datetime, timedelta)], [datetime, str])),
+    method("_merged", [list], _merged),
 )

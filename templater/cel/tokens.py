@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 _TOKEN = re.compile(
     r"""
@@ -38,6 +39,12 @@ def closers_of(tokens: Sequence[str]) -> dict[int, int]:
 def reads(tokens: Sequence[str], variable: str) -> bool:
     """Whether the name is there other than as a field."""
     return any(token == variable and not is_member(tokens, index) for index, token in enumerate(tokens))
+
+
+def makes_optionals(tokens: Sequence[str]) -> bool:
+    """Whether any part of the expression may give an optional."""
+    starts = ((".", "?"), ("[", "?"), ("optional", "."), ("first", "("), ("last", "("))
+    return any(pair in starts for pair in pairwise(tokens))
 
 
 def is_member(tokens: Sequence[str], index: int) -> bool:

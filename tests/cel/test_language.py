@@ -25,7 +25,7 @@ def test_results_are_plain_data():
 
 
 def test_a_caller_adds_functions():
-    language = Language(["x"], [Function("text.twice", 1, lambda value: value * 2)])
+    language = Language(["x"], [Function("text.twice", [str], lambda value: value * 2)])
 
     assert language.compile("text.twice(x)").evaluate(language.inputs({"x": "ab"})) == "abab"
 
@@ -49,6 +49,11 @@ def test_a_failure_never_quotes_the_data(source):
         ("true || x.unheardOf()", CannotRun, "uses unheardOf"),
         ("y", CannotRun, "uses y"),
         ("optional.none()", CannotRun, "cannot pass on"),
+        ("{'a': x[?0]}", CannotRun, "such as an optional"),
+        ("[x[?0]]", CannotRun, "such as an optional"),
+        ("{'a': 1}.transformMap(k, v, x[?0])", CannotRun, "such as an optional"),
+        ("[x[?0]].max()", Failed, "the wrong type"),
+        ("quantity(x[?0])", Failed, "the wrong type"),
         ("(" * 99 + "1" + ")" * 99, CannotRun, "32 deep"),
         ("x.all(a, x.all(b, true)) || true", CannotRun, "10,000 loop turns"),
         (

@@ -8,7 +8,7 @@ Tokens = Sequence[str]
 
 _TYPE_NAMES = ("Object", "JSONPatch")
 _MAY_BE_NULL = ("oldObject", "params", "namespaceObject")
-_IN_ORDER = "type(_value) == map ? _sortedKeys(_value) : _value"
+_IN_ORDER = "type(_value) == map ? _value.transformList(_key, _item, _key) : _value"
 # What each method is called on instead. Kubernetes takes `orValue` on a plain value too. The library goes through a
 # map in an order that differs from run to run, which would reach the rendered tree.
 _ADAPTERS = {

@@ -7,7 +7,7 @@ import re
 from functools import cache, partial
 from typing import Any
 
-from templater.cel.functions import Function, content_of, method, opaque, text
+from templater.cel.functions import Function, content_of, method, opaque
 from templater.cel.language import Language
 from templater.policy.kyverno.images import image_parts
 from templater.yamlio.convert import plain
@@ -19,29 +19,28 @@ _IMAGE = re.compile(r"([-.\w]+(:[0-9]+)?/)?[-_./a-z0-9]{2,255}(:[-.\w]{1,128})?(
 @cache
 def language() -> Language:
     functions = [
-        Function("jsonpatch.escapeKey", 1, lambda key: text(key).replace("~", "~0").replace("/", "~1")),
-        Function("_sortedKeys", 1, sorted),
-        Function("image", 1, _image),
-        Function("parseImageReference", 1, _image),
-        Function("isImage", 1, lambda reference: bool(_IMAGE.fullmatch(reference))),
-        method("registry", 1, partial(_image_part, "registry")),
-        method("repository", 1, partial(_image_part, "path")),
-        method("tag", 1, partial(_image_part, "tag")),
-        method("digest", 1, partial(_image_part, "digest")),
-        method("identifier", 1, lambda image: _image_part("digest", image) or _image_part("tag", image)),
-        method("containsDigest", 1, lambda image: bool(_image_part("digest", image))),
-        *(Function(name, 1, partial(_hash, name)) for name in ("md5", "sha1", "sha256")),
-        Function("json.unmarshal", 1, lambda source: json.loads(text(source), parse_int=float)),
-        Function("yaml.parse", 1, _parsed_yaml),
-        Function("math.round", 2, _rounded),
-        Function("listObjToMap", 4, _paired),
+        Function("jsonpatch.escapeKey", [str], lambda key: key.replace("~", "~0").replace("/", "~1")),
+        Function("image", [str], _image),
+        Function("parseImageReference", [str], _image),
+        Function("isImage", [str], lambda reference: bool(_IMAGE.fullmatch(reference))),
+        method("registry", [dict], partial(_image_part, "registry")),
+        method("repository", [dict], partial(_image_part, "path")),
+        method("tag", [dict], partial(_image_part, "tag")),
+        method("digest", [dict], partial(_image_part, "digest")),
+        method("identifier", [dict], lambda image: _image_part("digest", image) or _image_part("tag", image)),
+        method("containsDigest", [dict], lambda image: bool(_image_part("digest", image))),
+        *(Function(name, [str], partial(_hash, name)) for name in ("md5", "sha1", "sha256")),
+        Function("json.unmarshal", [str], lambda source: json.loads(source, parse_int=float)),
+        Function("yaml.parse", [str], _parsed_yaml),
+        Function("math.round", [float, int], _rounded),
+        Function("listObjToMap", [list, list, str, str], _paired),
     ]
     return Language(("object", "oldObject", "request", "namespaceObject", "params", "exceptions"), functions)
 
 
 def _image(reference: str) -> dict[str, object]:
     """These functions name Docker Hub by its API's host, and give its official images their folder."""
-    parts = image_parts(text(reference))
+    parts = image_parts(reference)
     if parts["registry"] in ("docker.io", "index.docker.io"):
         path = parts["path"] if "/" in parts["path"] else f"library/{parts['path']}"
         parts = parts | {"registry": "index.docker.io", "path": path}
@@ -53,11 +52,11 @@ def _image_part(name: str, image: Any) -> Any:
 
 
 def _hash(algorithm: str, value: str) -> str:
-    return hashlib.new(algorithm, text(value).encode(), usedforsecurity=False).hexdigest()
+    return hashlib.new(algorithm, value.encode(), usedforsecurity=False).hexdigest()
 
 
 def _parsed_yaml(source: str) -> Any:
-    documents = read(text(source), "", repeats=True)
+    documents = read(source, "", repeats=True)
     return plain(documents[0].root) if documents else None
 
 
