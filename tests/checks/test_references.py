@@ -259,3 +259,13 @@ def test_releases_of_an_environment_answer_for_each_other(project, selection):
 
     assert "did you mean settings?" in done.stdout + done.stderr
     assert "[admission/pod-security]" in done.stdout + done.stderr
+
+
+def test_every_missing_key_is_reported_and_the_first_ones_get_a_suggestion():
+    config = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "data": {"level": "a"}}
+    env = [{"name": f"E{n}", "valueFrom": {"configMapKeyRef": {"name": "c", "key": f"level{n}"}}} for n in range(30)]
+
+    findings = templater.check([config, pod("a", containers=[{"name": "a", "image": "a", "env": env}])])
+
+    assert [item.rule for item in findings] == ["reference/missing-key"] * 30
+    assert [item.hint for item in findings].count("did you mean level?") == 20

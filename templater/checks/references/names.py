@@ -1,6 +1,7 @@
 """Matches what objects refer to with what the input holds."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ MISSING_PORT = "reference/missing-port"
 _PART_RULES = {"ConfigMap": "reference/missing-key", "Secret": "reference/missing-key", "Service": MISSING_PORT}
 _MISSING_REQUEST = "reference/missing-request"
 _LONGEST_NAME = 253
+# Each suggestion compares a name with all the parts of an object.
+_MOST_SUGGESTIONS_EACH = 20
 _IN_EVERY_NAMESPACE = (("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt"))
 _SCALED_KINDS = (*(kind for (_, kind), pods in POD_KINDS.items() if pods.scales), "DaemonSet")
 
@@ -52,6 +55,7 @@ def _holds(parts: Parts | None, part: str | int | None) -> bool:
 def broken(wants: Sequence[Want], offers: Mapping[Name, Offer], limited: Collection[str]) -> Iterator[Finding]:
     """The references that the input shows to be wrong. In the `limited` namespaces, a LimitRange may add requests."""
     near = _NearMisses(offers, {want.name[:2] for want in wants if want.name not in offers})
+    misses: Counter[Name] = Counter()
     for want in wants:
         if want.name not in offers:
             if want.part is None and (hint := near.hint(want)):
@@ -60,15 +64,16 @@ def broken(wants: Sequence[Want], offers: Mapping[Name, Offer], limited: Collect
                 yield want.finding._replace(message=message, hint=hint)
         elif not _holds(parts := offers[want.name].parts, want.part):
             if want.finding.rule != _MISSING_REQUEST:
-                yield _missing_part(want, parts or frozenset())
+                misses[want.name] += 1
+                yield _missing_part(want, parts if misses[want.name] <= _MOST_SUGGESTIONS_EACH else None)
             elif want.name[0] not in limited:
                 yield _missing_request(want, offers[want.name])
 
 
-def _missing_part(want: Want, parts: Parts) -> Finding:
+def _missing_part(want: Want, parts: Parts | None) -> Finding:
     _, kind, name = want.name
     message = f"{kind}/{name} has no {'port' if kind == 'Service' else 'key'} {want.part}"
-    return want.finding._replace(message=message, hint=suggest(str(want.part), sorted(map(str, parts))))
+    return want.finding._replace(message=message, hint=suggest(str(want.part), sorted(map(str, parts or ()))))
 
 
 def _missing_request(want: Want, target: Offer) -> Finding:
