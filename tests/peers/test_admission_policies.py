@@ -23,7 +23,7 @@ DEPLOYMENTS = [workload(f"d{number}", **spec) for number, spec in enumerate(SPEC
 RULES = [
     "object.spec.containers.all(c, c.image.contains(':'))",
     "!object.spec.?hostNetwork.orValue(false)",
-    "object.spec.containers.exists(c, quantity(c.?resources.?limits.?memory.orValue('0')).sign() == 1)",
+    "object.spec.containers.exists(c, sign(quantity(c.?resources.?limits.?memory.orValue('0'))) == 1)",
     "object.metadata.labels.app.endsWith('1') || oldObject.?spec.hasValue()",
 ]
 RULES_ON_DEFAULTS = [
