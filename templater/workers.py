@@ -73,6 +73,7 @@ def map_in_halves(
     items: Sequence[Item],
     *,
     group_of: Callable[[Item], Hashable],
+    family_of: Callable[[Item], Hashable],
     share: Callable[[list[Note]], Shared],
     workers: int,
     progress: Callable[[int], None],
@@ -81,10 +82,11 @@ def map_in_halves(
 
     `start` gives a note and the second half, which stays in its worker until `share` has joined the group's notes.
     Give a group's items together, and only about one group is held in memory at a time.
+    The items of a family mostly meet one worker, which can then reuse its work on one for the next.
     """
     waiting: dict[int, Callable[[Shared], Result]] = {}  # each worker fills its own copy
 
-    def serve(task: range | _Finish) -> dict[int, Any]:
+    def serve(task: list[int] | _Finish) -> dict[int, Any]:
         if isinstance(task, _Finish):
             return {index: waiting.pop(index)(task.shared) for index in task.indexes}
         notes = {}
@@ -92,7 +94,7 @@ def map_in_halves(
             notes[index], waiting[index] = start(items[index])
         return notes
 
-    schedule = _Schedule([group_of(item) for item in items], share, workers)
+    schedule = _Schedule(list(map(group_of, items)), _Queues(list(map(family_of, items)), workers), share, workers)
     results: dict[int, Result] = {}
     for worker, task, answer in _answers(serve, workers, schedule.next_task):
         if isinstance(task, _Finish):
@@ -103,19 +105,37 @@ def map_in_halves(
     return [results[index] for index in range(len(items))]
 
 
+class _Queues:
+    """Deals whole families to the workers. One that has run out helps the worker that has most left."""
+
+    def __init__(self, families: Sequence[Hashable], workers: int) -> None:
+        homes = {family: position % workers for position, family in enumerate(dict.fromkeys(families))}
+        self._queues: list[deque[int]] = [deque() for _ in range(workers)]
+        for index, family in enumerate(families):
+            self._queues[homes[family]].append(index)
+
+    def next_batch(self, worker: int) -> list[int] | None:
+        queue = self._queues[worker] or max(self._queues, key=len)
+        left = sum(map(len, self._queues))
+        size = min(len(queue), _batch_size(left, len(self._queues)))
+        return [queue.popleft() for _ in range(size)] or None
+
+
 class _Schedule:
     """Hands out first halves, and a group's second halves as soon as all its notes are in."""
 
-    def __init__(self, groups: Sequence[Hashable], share: Callable[[list[Any]], Any], workers: int) -> None:
+    def __init__(
+        self, groups: Sequence[Hashable], queues: _Queues, share: Callable[[list[Any]], Any], workers: int
+    ) -> None:
         self._groups = groups
         self._share = share
         self._sizes = Counter(groups)
-        self._batches = _batches(len(groups), workers)
+        self._queues = queues
         self._started: dict[Hashable, list[tuple[int, int, Any]]] = {}
         self._due: list[deque[_Finish]] = [deque() for _ in range(workers)]
 
-    def next_task(self, worker: int) -> range | _Finish | None:
-        return self._due[worker].popleft() if self._due[worker] else next(self._batches, None)
+    def next_task(self, worker: int) -> list[int] | _Finish | None:
+        return self._due[worker].popleft() if self._due[worker] else self._queues.next_batch(worker)
 
     def record(self, worker: int, notes: dict[int, Any]) -> None:
         for index, note in notes.items():
@@ -131,11 +151,15 @@ class _Schedule:
                 due.append(_Finish(indexes, shared))
 
 
+def _batch_size(left: int, workers: int) -> int:
+    """Batches shrink towards the end, so that the workers finish together."""
+    return min(_LARGEST_BATCH, math.ceil(left / (4 * workers)))
+
+
 def _batches(total: int, workers: int) -> Iterator[range]:
-    """They shrink towards the end, so that the workers finish together."""
     start = 0
     while start < total:
-        size = min(_LARGEST_BATCH, math.ceil((total - start) / (4 * workers)))
+        size = _batch_size(total - start, workers)
         yield range(start, start + size)
         start += size
 

@@ -99,7 +99,13 @@ def test_each_second_half_gets_the_notes_of_its_whole_group(workers):
         return number, lambda total: (number, total)
 
     results = map_in_halves(
-        start, range(100), group_of=lambda number: number // 50, share=sum, workers=workers, progress=lambda _: None
+        start,
+        range(100),
+        group_of=lambda number: number // 50,
+        family_of=lambda number: number % 7,
+        share=sum,
+        workers=workers,
+        progress=lambda _: None,
     )
 
     assert results == [(number, 1225 if number < 50 else 3725) for number in range(100)]

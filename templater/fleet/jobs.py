@@ -71,6 +71,7 @@ class Jobs:
             self._start,
             ordered,
             group_of=lambda instance: instance.environment.name,
+            family_of=lambda instance: instance.release,
             share=self._joined,
             workers=worker_count(len(to_render), 1 if of_helm else _RELEASES_WORTH_A_WORKER, self._options.jobs),
             progress=self._options.progress,
@@ -206,6 +207,6 @@ def _members(fleet: Fleet, selected: Mapping[str, ReleaseInstance]) -> dict[str,
 def _with_crds_first(
     instances: Sequence[ReleaseInstance], with_crds: Sequence[ReleaseInstance]
 ) -> list[ReleaseInstance]:
-    """Those take longest. Side by side, a release's instances mostly meet one worker, which reads its CRDs once."""
+    """Those take longest, so the others can fill the gaps that they leave."""
     first = {instance.folder: instance for instance in sorted(with_crds, key=lambda instance: instance.release)}
     return [*first.values(), *(instance for instance in instances if instance.folder not in first)]

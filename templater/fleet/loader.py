@@ -33,7 +33,8 @@ class Loader:
         self._cache = cache
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
-        self._read_layer = lru_cache(maxsize=256)(read_layer)
+        self._read_shared_layer = lru_cache(maxsize=None)(read_layer)
+        self._read_own_layer = lru_cache(maxsize=16)(read_layer)
         self._opener = ChartOpener(cache)
         self._sources: dict[ChartReference, Source] = {}
         self._runs_helm: dict[ChartReference, bool] = {}
@@ -42,6 +43,10 @@ class Loader:
         for instance in fleet.instances:
             for path in instance.layers:
                 self._readers.setdefault(path, []).append(instance)
+
+    def _read_layer(self, path: str) -> Layer:
+        """A layer that only one release loads is not kept for long."""
+        return self._read_shared_layer(path) if len(self._readers[path]) > 1 else self._read_own_layer(path)
 
     def settings(self, environment: Environment) -> Settings:
         return Settings(

@@ -28,16 +28,30 @@ class Manifest:
     The names are empty where the object lacks them; the checks report that.
     """
 
-    __slots__ = ("api_version", "at", "data", "group", "has_nulls", "kind", "metadata", "name", "namespace", "tree")
+    __slots__ = (
+        "api_version",
+        "at",
+        "data",
+        "group",
+        "has_nulls",
+        "kind",
+        "metadata",
+        "name",
+        "namespace",
+        "size",
+        "tree",
+    )
 
     def __init__(self, tree: Node, at: Origin, copier: Copier | None = None) -> None:
         copier = copier or Copier()
-        nulls = copier.nulls
+        nulls, size = copier.nulls, copier.size
         try:
             self._hold(tree, at, copier.copy(tree))
         except TemplaterError as error:
             raise TemplaterError(error.message, error.at or at, error.hint) from None
         self.has_nulls = copier.nulls > nulls
+        self.size = copier.size - size
+        """About how many characters it takes as YAML, and at least those of its keys and strings."""
 
     def _hold(self, tree: Node, at: Origin, data: Data) -> None:
         self.tree, self.at, self.data = tree, at, data
@@ -53,6 +67,7 @@ class Manifest:
         other = Manifest.__new__(Manifest)
         other._hold(self.tree if tree is None else tree, at or self.at, data)
         other.has_nulls = False
+        other.size = self.size
         return other
 
     @property

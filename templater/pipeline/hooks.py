@@ -19,7 +19,7 @@ def with_hooks_settled(
     manifests: Sequence[Manifest], handling: HookHandling
 ) -> tuple[Sequence[Manifest], list[Finding]]:
     """The objects that are safe to apply, and what there is to say of the hooks."""
-    if handling == "keep":
+    if handling == "keep" or not any(manifest.annotation(_ANNOTATION) for manifest in manifests):
         return manifests, []
     if handling == "refuse":
         return list(map(_replaceable, manifests)), [_refusal(hook) for hook in manifests if _is_untimely(hook)]

@@ -46,6 +46,7 @@ class Layer:
         aliased: frozenset[int] = frozenset(),
         assignment: tuple[Path, Node] | None = None,
         references: Sequence[Reference] = (),
+        has_braces: bool = True,
     ) -> None:
         self.at, self.tree = at, tree
         self.aliased = aliased
@@ -53,6 +54,8 @@ class Layer:
         self.assignment = assignment
         """For a `--set` pair, which replaces what is at its path instead of merging."""
         self.references = references
+        self._has_braces = has_braces
+        """Most files have none, and so neither a `{}` nor a Helm template to look for."""
 
     @cached_property
     def targets(self) -> frozenset[Path]:
@@ -76,7 +79,7 @@ class Layer:
     @cached_property
     def empty_maps(self) -> list[tuple[Path, Origin]]:
         found = []
-        maps: list[tuple[Path, dict[str, Node]]] = [((), self.tree)]
+        maps: list[tuple[Path, dict[str, Node]]] = [((), self.tree)] if self._has_braces else []
         for path, node in maps:
             for key, value in node.items():
                 if isinstance(value, dict):
@@ -88,7 +91,7 @@ class Layer:
 
     @cached_property
     def helm_templates(self) -> list[HelmTemplate]:
-        return list(_helm_templates(self.tree, ()))
+        return list(_helm_templates(self.tree, ())) if self._has_braces else []
 
 
 def _helm_templates(node: dict[str, Node] | list[Node], path: Path) -> Iterator[HelmTemplate]:
@@ -112,7 +115,13 @@ def parse_layer(source: str, name: str, rank: int = USER) -> Layer:
     if references and len(documents) > limits.DOCUMENTS_WITH_REFERENCES:
         message = f"a file with references is over the limit of {limits.DOCUMENTS_WITH_REFERENCES} documents"
         raise TemplaterError(message, documents[limits.DOCUMENTS_WITH_REFERENCES].at, "split it into several files")
-    return Layer(Origin(name), merge(document.root for document in documents), aliased, references=references)
+    return Layer(
+        Origin(name),
+        merge(document.root for document in documents),
+        aliased,
+        references=references,
+        has_braces="{" in source,
+    )
 
 
 def _refuse_encrypted(root: dict[str, Node], at: Origin) -> None:

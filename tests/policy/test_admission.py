@@ -266,3 +266,15 @@ def test_a_resource_that_its_groups_lack_is_a_warning(project, groups, resource,
     found = denials(project, [pod("a")], {"expression": "true"}, matchConstraints={"resourceRules": [rule]})
 
     assert [(item.rule, item.hint) for item in found] == [("policy/unknown-kind", hint) for hint in hints]
+
+
+def test_a_workload_whose_pods_would_be_refused_gets_a_warning(project):
+    rule = admission_policy("pods", validations=[{"expression": "has(object.spec.hostname)", "message": "name it"}])
+    mending = admission_policy("pods", mutations=[json_patching("{op: 'add', path: '/spec/hostname', value: 'a'}")])
+    project.write({"rule.yaml": rule, "mending.yaml": mending})
+
+    [warning] = templater.check([workload()], policies="rule.yaml")
+
+    assert (warning.rule, warning.object) == ("policy/warned", "Deployment/web")
+    assert (warning.field, warning.message) == ("spec.template.spec", "its pods would be refused: name it")
+    assert templater.check([workload()], policies=["rule.yaml", "mending.yaml"]) == []

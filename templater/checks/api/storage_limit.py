@@ -1,7 +1,6 @@
 """Objects that pass a dry run, and that etcd then cannot store."""
 
 import json
-import marshal
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,14 +11,13 @@ from templater.limits import MIB
 from templater.origins import Path
 
 _ETCD_REQUEST_BYTES = 1.5 * MIB
-# The last format that writes a shared string out each time that it occurs.
-_MARSHAL_VERSION = 2
+# An escape in JSON, such as \u003c, is the most that one character takes.
+_MOST_BYTES_A_CHARACTER = 6
 
 
 def too_large(manifest: Manifest) -> Sequence[Problem]:
     """A problem, at the longest text, if the object is surely above etcd's default limit."""
-    # Every object comes here, and marshal sizes one up several times faster than JSON does.
-    if len(marshal.dumps(manifest.data, _MARSHAL_VERSION)) <= _ETCD_REQUEST_BYTES:
+    if manifest.size * _MOST_BYTES_A_CHARACTER <= _ETCD_REQUEST_BYTES:
         return ()
     if not manifest.group and manifest.kind in ("ConfigMap", "Secret"):  # these have a lower limit of their own
         return ()

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from templater.findings import Finding
+from templater.findings import Finding, found
 from templater.kube.manifest import Manifest
+from templater.origins import Origin
 from templater.policy.admission.idle_rules import idle_rules
 from templater.policy.admission.kinds import kubernetes_policy, kyverno_policy, spec_of
 from templater.policy.admission.model import AdmissionPolicy
@@ -79,6 +80,27 @@ class Admission:
                 for turn in turns_of(policy, request, self._params, self._report):
                     for finding in denials(turn, request) if meets_conditions(turn, request, self._report) else ():
                         self._report(finding)
+            if request.template:
+                self._warn_of_refused_pods(request)
+
+    def _warn_of_refused_pods(self, workload: Request) -> None:
+        """Kubernetes' own policies have no autogen: the server takes the workload, and then judges each of its pods."""
+        policies = {
+            manifest: policy
+            for manifest, policy in self._policies.items()
+            if "AdmissionPolicy" in manifest.kind and not policy.match.fits_object(workload)
+        }
+        if not any(policy.validations for policy in policies.values()):
+            return
+        findings: list[Finding] = []
+        admission = Admission(policies, self._params, self._surroundings, findings.append)
+        pods = [workload.pod()]
+        for policy in policies:
+            pods = admission.mutate(policy, pods)
+        admission.validate(pods)
+        for finding in findings:
+            if finding.rule == "policy/denied":
+                self._report(_about_pods_of(workload, finding))
 
     def _mutated(self, policy: AdmissionPolicy, manifest: Manifest) -> Manifest:
         request = self._requests.pop(manifest, None) or Request(manifest, self._surroundings)
@@ -87,6 +109,17 @@ class Admission:
                 request = mutated(turn, request, self._report)
         self._requests[request.manifest] = request
         return request.manifest
+
+
+def _about_pods_of(workload: Request, denial: Finding) -> Finding:
+    return found(
+        "policy/warned",
+        f"its pods would be refused: {denial.message}",
+        at=Origin(denial.file or "", denial.line),
+        hint=denial.hint,
+        subject=workload.manifest.subject,
+        field=".".join(filter(None, (*workload.template, denial.field))),
+    )
 
 
 def _policy(manifest: Manifest, bindings: Sequence[Manifest]) -> AdmissionPolicy:

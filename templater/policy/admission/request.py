@@ -88,6 +88,14 @@ class Request:
         metadata = part.get("metadata")
         return {**data, **part, "metadata": (metadata if isinstance(metadata, dict) else {}) | own}
 
+    def pod(self) -> Manifest:
+        """One of the pods that a controller would make."""
+        template = dig(self.manifest.tree, self.template)
+        metadata = template.get("metadata")
+        own = {"name": self.manifest.name, "namespace": self.namespace}
+        metadata = {**metadata, **own} if isinstance(metadata, dict) else own
+        return Manifest({**template, "apiVersion": "v1", "kind": "Pod", "metadata": metadata}, self.manifest.at)
+
     def inputs(self, template: Keys, view: View, params: "Request | None") -> Inputs:
         key = (template, view, params)
         if key not in self._inputs:
