@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -18,6 +19,13 @@ def cache_folder(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("XDG_CACHE_HOME", str(home))
     return home / "templater"
+
+
+@pytest.fixture
+def without_coverage(monkeypatch):
+    """For child processes in which coverage's own imports and memory would be in the way."""
+    for name in [name for name in os.environ if name.startswith("COVERAGE_")]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

@@ -1,17 +1,18 @@
 """What the command puts off at its start must work as ever when it is needed."""
 
-import os
 import subprocess
 import sys
 import textwrap
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("without_coverage")
+
 
 def after_start_up(code):
     start = "from templater.cli.start_up import spare_start_up\nspare_start_up()\n"
-    # Coverage would start first, and import some of what is put off.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("COVERAGE_")}
     command = [sys.executable, "-c", start + textwrap.dedent(code)]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.stderr == ""
     return done.stdout.split()
 

@@ -27,7 +27,7 @@ def test_a_closed_stream_is_an_error(project, descriptor, command, said):
     assert done.stdout == ""
 
 
-def test_running_out_of_memory_is_an_error(project):
+def test_running_out_of_memory_is_an_error(project, without_coverage):
     project.write({"a.yaml": "a: [" + "a, " * 4_000_000 + "]"})
     cap = partial(resource.setrlimit, resource.RLIMIT_AS, (200 << 20, 200 << 20))
 

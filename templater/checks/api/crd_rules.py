@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from templater.cel.errors import CelError, Failed
@@ -182,7 +183,9 @@ def _run(rules: Sequence[_Rule], place: _Place, manifest: Manifest) -> Iterator[
 def _refusal(manifest: Manifest, place: _Place, rule: _Rule, message: str) -> Finding:
     """It is at the value from the highest layer, of those that the rule names."""
     path = (*place.path, *rule.field)
-    finding = manifest.finding(CRD_RULE, path, message, f"the CRD requires {rule.source}")
+    finding = manifest.finding(
+        CRD_RULE, path, message, f"the CRD requires {shorten(rule.source, 200, placeholder=' …')}"
+    )
     written = dig(manifest.data, path)
     fields = written if isinstance(written, dict) else ()
     named = [(*path, key) for key in fields if not set(names_in_rules(key)).isdisjoint(rule.tokens)]
