@@ -81,3 +81,9 @@ def test_tokens_keep_strings_whole_and_drop_comments():
     assert tokens == ["a", ".", "?", "b", ">=", "1.5e3", "||", "r'\\'", "+", "'''x\n'y'''", "+", '"\\"//"']
     assert reads(tokens, "a")
     assert not reads(tokens, "b")
+
+
+def test_a_map_becomes_a_list_in_the_order_of_its_keys():
+    source = "x.transformList(key, value, value > 1, key)"
+
+    assert evaluate(source, {"q": 1, "w": 2, "e": 3, "r": 4, "t": 5}) == ["e", "r", "t", "w"]
