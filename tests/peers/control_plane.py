@@ -46,7 +46,7 @@ class ApiError(Exception):
 class ControlPlane:
     """`profile` is a kube-scheduler profile. With `scheduler=False` nothing is bound until `start_scheduler`.
 
-    `controllers` run beside those of the workloads.
+    `controllers` run beside those of the workloads, and `apis` are served beside the default ones.
     """
 
     def __init__(
@@ -56,8 +56,10 @@ class ControlPlane:
         profile: Json | None = None,
         gates: dict[str, bool] | None = None,
         controllers: Sequence[str] = (),
+        apis: Sequence[str] = (),
     ) -> None:
         self._gates = ",".join(f"{name}={on}" for name, on in (gates or {}).items())
+        self._apis = ",".join(f"{name}=true" for name in apis)
         self._controllers = ",".join(("deployment", "replicaset", "statefulset", "daemonset", *controllers))
         self._autostart, self._profile, self._token = scheduler, profile or {}, secrets.token_hex(16)
         self._running: dict[str, subprocess.Popen[bytes]] = {}
@@ -150,7 +152,7 @@ class ControlPlane:
             --secure-port={port} --endpoint-reconciler-type=none --service-cluster-ip-range=10.96.0.0/16
             --tls-cert-file=cert --tls-private-key-file=key --token-auth-file=tokens --authorization-mode=RBAC
             --service-account-issuer=test --service-account-key-file=key --service-account-signing-key-file=key
-            --feature-gates={self._gates} --runtime-config=admissionregistration.k8s.io/v1beta1=true
+            --feature-gates={self._gates} --runtime-config={self._apis}
             --allow-privileged --enable-aggregator-routing --disable-admission-plugins={",".join(PLUGINS_OFF)}""")
         trust = ssl.create_default_context(cafile=self._folder / "cert")
         self._connection = http.client.HTTPSConnection(HOST, port, timeout=TIMEOUT, context=trust)

@@ -56,7 +56,8 @@ PATCHED = [
 
 @pytest.fixture(scope="module")
 def server():
-    with ControlPlane(scheduler=False, gates={"MutatingAdmissionPolicy": True}) as plane:
+    beta = ["admissionregistration.k8s.io/v1beta1"]
+    with ControlPlane(scheduler=False, gates={"MutatingAdmissionPolicy": True}, apis=beta) as plane:
         yield plane
 
 
