@@ -77,6 +77,10 @@ def edits(server):
             yield pair
 
 
+def is_marked_to_be_replaced(item):
+    return "kustomize.toolkit.fluxcd.io/force" in (item["metadata"].get("annotations") or {})
+
+
 def depends_on_the_cluster(old, said):
     """A claim that is not bound cannot grow or be given a volume, and an address must be the one allocated."""
     return old["kind"] == "PersistentVolumeClaim" or (old["kind"] == "Service" and "clusterIP" in said)
@@ -93,7 +97,7 @@ def test_no_update_is_refused_that_the_server_takes_and_few_are_missed(server):
         refused += bool(theirs)
         if ours and not theirs:
             false.append((ours[0].field, old, new))
-        elif theirs and not ours and not depends_on_the_cluster(old, theirs):
+        elif theirs and not ours and not is_marked_to_be_replaced(new) and not depends_on_the_cluster(old, theirs):
             missed.append((theirs[:300], old, new))
 
     print(f"of {EDITS} edits the server refuses {refused}; we miss {len(missed)}, and refuse {len(false)} wrongly")

@@ -208,7 +208,12 @@ def _volume(change: Change) -> Iterator[Refusal]:
 def _config(change: Change) -> Iterator[Refusal]:
     if change.written("immutable")[0] is True:
         advice = "give it a new name, such as one that ends in a hash of its data"
-        for field in ("data", "binaryData", "immutable"):
+        was, now = (data or {} for data in change.stored("data"))
+        # What `stringData` put into `data` stays there when an apply no longer has it.
+        lingering = {key: was[key] for key in change.written("stringData")[0] or () if key in was}
+        if was != lingering | now:
+            yield from _first(change.stored_differences("data"), advice)
+        for field in ("binaryData", "immutable"):
             yield from _first(change.stored_differences(field), advice)
 
 
