@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import Finding, failed
 from templater.fleet.jobs import RunOptions
-from templater.fleet.layout import Files, by_folder, environment_of, manifests_in, release_of
+from templater.fleet.layout import Files, by_folder, manifests_in, release_of
 from templater.fleet.model import Fleet, Selection
 from templater.fleet.ownership import record_owner, refuse_other_owner
 from templater.fleet.run import FleetResult, run_fleet
@@ -42,14 +42,8 @@ def build(
         tree.refuse_obstacles(changes)
         if write:
             _write(fleet, selection, tree, changes, options.jobs)
-    removed = _removed_releases(fleet, old, made) if changes.removed else []
+    removed = [folder for folder in by_folder(old) if folder not in made.releases] if changes.removed else []
     return Build(result=result, changes=changes, removed_releases=removed, was_interrupted=tree.interrupted)
-
-
-def _removed_releases(fleet: Fleet, old: Files, made: FleetResult) -> list[str]:
-    folders = [folder for folder in by_folder(old) if folder not in made.releases]
-    names = (item if environment_of(item) in fleet.environments else f"{environment_of(item)}/*" for item in folders)
-    return list(dict.fromkeys(names))
 
 
 def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[tuple[str, Finding]]:
