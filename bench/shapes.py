@@ -59,9 +59,9 @@ def values() -> Figures:
 def fleets() -> Figures:
     for name, release in (("app", "web"), ("toolkit", "keystone"), ("salt", "memcached")):
         shared = [EXAMPLE / "base.yaml", EXAMPLE / "env/prod.yaml"] if name == "app" else []
-        paths = [
-            str(path) for path in (*shared, EXAMPLE / f"release/{release}.yaml", EXAMPLE / f"env/prod/{release}.yaml")
-        ]
+        # The example's own web.yaml reads a fleet's vars, which a lone render lacks.
+        own = HERE / "web.yaml" if name == "app" else EXAMPLE / f"release/{release}.yaml"
+        paths = [str(path) for path in (*shared, own, EXAMPLE / f"env/prod/{release}.yaml")]
         releases = {f"r{i}": {"chart": f"builtin:{name}", "name": release, "namespace": f"n{i}"} for i in range(1000)}
         write("fleet.yaml", {"layers": paths, "environments": {"prod": {}}, "releases": releases})
         yield f"build of 1,000 releases of builtin:{name}, s", seconds("templater build", 3, clean)

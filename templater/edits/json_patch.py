@@ -35,7 +35,6 @@ class FailedTest(TemplaterError):
 
 def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leniency: Leniency = STRICT) -> Node:
     """A patched copy of `tree`. An operation that does not fit it is an error at its own line, with `hint`."""
-    tree = _copy(tree)
     for operation in operations:
         verb = operation["op"].choice(OPERATIONS)
         path = operation["path"].text()
@@ -54,16 +53,24 @@ def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leni
     return tree
 
 
-def _copy(node: Node) -> Node:
-    """jsonpatch changes a tree in place, and ours share subtrees."""
+def _copied_along(node: Node, steps: list[str]) -> Node:
+    """A tree whose containers on the way to `steps` are its own: jsonpatch changes them, and our trees share."""
+    if not steps:
+        return node
     if isinstance(node, dict):
-        return placed(Map({key: _copy(item) for key, item in node.items()}), place(node))
-    if isinstance(node, list | tuple):
-        return placed(Seq(map(_copy, node)), place(node))
+        copy = placed(Map(node), place(node))
+        if steps[0] in node:
+            copy[steps[0]] = _copied_along(node[steps[0]], steps[1:])
+        return copy
+    if isinstance(node, list | tuple):  # a step may count from the end, so any item may be meant
+        return placed(Seq(_copied_along(item, steps[1:]) for item in node), place(node))
     return node
 
 
 def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: Leniency) -> Node:
+    tree = _copied_along(tree, JsonPointer(path).parts)
+    if verb == "move":
+        tree = _copied_along(tree, JsonPointer(operation["from"].node).parts)
     parent, steps = _descend(tree, JsonPointer(path).parts, operation.at, leniency, adding=verb == "add")
     if verb == "remove" and leniency.remove_may_miss and _child(parent, steps[-1]) is _MISSING:
         return tree
@@ -75,7 +82,7 @@ def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: L
         **operation.map(),
         "op": verb,
         "path": JsonPointer.from_parts(steps).path,
-        "value": _copy(operation["value"].node),
+        "value": operation["value"].node,
     }
     return jsonpatch.JsonPatch([change]).apply(tree, in_place=True)
 

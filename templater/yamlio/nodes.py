@@ -5,22 +5,27 @@ Trees may mix them with plain values, and share subtrees: nothing changes a tree
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from templater.origins import Origin
 
 Node = Any
 
 
-class Text(str):
+class _Unchanging:
+    """A node needs no deep copy, and making one would take most of a JSON patch's time."""
+
+    __slots__ = ()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Text(str, _Unchanging):
     __slots__ = ("at", "exact")
     at: Origin
     exact: str
     """The same text as a plain `str`."""
-
-    def __deepcopy__(self, memo: object) -> "Text":
-        """It never changes, and the generic way to copy it takes most of a JSON patch's time."""
-        return self
 
 
 class Spelled:
@@ -45,7 +50,7 @@ class Flag(Spelled, int):
     """A boolean; `bool` itself cannot be subclassed."""
 
 
-class Map(dict[str, Node]):
+class Map(dict[str, Node], _Unchanging):
     # `at` may be unset, so read it with `place`. As a slot it saves a dictionary for each map of a file.
     __slots__ = ("__dict__", "at")
     at: Origin | None
@@ -53,7 +58,7 @@ class Map(dict[str, Node]):
     """Names that were set to null: absent, but not unknown."""
 
 
-class Seq(list[Node]):
+class Seq(list[Node], _Unchanging):
     __slots__ = ("at",)
     at: Origin | None
 

@@ -50,7 +50,8 @@ def _patched(mutation: Mutation, turn: Turn, request: Request, view: View) -> No
         return written
     seen = request.seen(turn.template, view)
     try:
-        patch = located(_as_written(result, _Originals(seen, dig(manifest.data, turn.template)), code.names), code.at)
+        originals = _Originals(seen, dig(manifest.data, turn.template), code.names)
+        patch = located(_as_written(result, originals, code.names), code.at)
         if manifest.is_secret and _names_data(patch):
             written = _with_strings_as_data(written, request.stored, code)
         if mutation.is_json_patch:
@@ -96,9 +97,9 @@ def _for_written(operation: Data) -> Data:
 class _Originals:
     """Finds how a map that an expression copied from the object was written."""
 
-    def __init__(self, seen: Data, written: Data) -> None:
+    def __init__(self, seen: Data, written: Data, names: Mapping[str, int]) -> None:
         self._by_outline: dict[Hashable, list[tuple[Data, Data]]] = {}
-        for as_seen, as_written in _paired_maps(seen, written):
+        for as_seen, as_written in _paired_maps(seen, written, names):
             self._by_outline.setdefault(_outline(as_seen), []).append((as_seen, as_written))
 
     def of(self, value: Data) -> Data | None:
@@ -111,15 +112,17 @@ def _outline(value: Data) -> Hashable:
     return frozenset((key, item if isinstance(item, str) else None) for key, item in value.items())
 
 
-def _paired_maps(seen: Any, written: Any) -> Iterator[tuple[Data, Data]]:
+def _paired_maps(seen: Any, written: Any, names: Mapping[str, int]) -> Iterator[tuple[Data, Data]]:
+    """An expression reaches only the fields that it names, and copies any others with their map."""
     if isinstance(seen, dict) and isinstance(written, dict):
         if seen and written:
             yield seen, written
         for key, item in written.items():
-            yield from _paired_maps(seen.get(key), item)
+            if key in names:
+                yield from _paired_maps(seen.get(key), item, names)
     elif isinstance(seen, list) and isinstance(written, list):
         for pair in zip(seen, written, strict=False):
-            yield from _paired_maps(*pair)
+            yield from _paired_maps(*pair, names)
 
 
 def _as_written(value: Any, originals: _Originals, names: Mapping[str, int]) -> Any:
