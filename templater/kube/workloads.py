@@ -72,6 +72,18 @@ def workload_of(manifest: Manifest) -> Workload | None:
     return Workload(manifest, kind, template)
 
 
+def controller_template(manifest: Manifest) -> Keys:
+    """Where a built-in controller has its pod template. Empty for any other object."""
+    kind = POD_KINDS.get((manifest.group, manifest.kind))
+    if kind and "." not in manifest.group and isinstance(dig(manifest.data, kind.template), dict):
+        return kind.template
+    return ()
+
+
+def port_names(container: Data) -> list[str]:
+    return [port["name"] for port in container.get("ports", ()) if "name" in port]
+
+
 def containers_with_paths(pod: Data, path: Path) -> list[tuple[Path, Data]]:
     """Every container of the pod at `path`, init containers included."""
     return [

@@ -8,7 +8,15 @@ from templater.checks.placement.selection import Pods, Selection
 from templater.findings import Finding
 from templater.kube.affinity import RawTerm, pod_selector, pod_terms
 from templater.kube.selectors import Labels
-from templater.kube.workloads import Scale, Workload, WorkloadKey, own_scale, running_containers, workload_key
+from templater.kube.workloads import (
+    Scale,
+    Workload,
+    WorkloadKey,
+    own_scale,
+    port_names,
+    running_containers,
+    workload_key,
+)
 
 
 class WorkloadPlacement(NamedTuple):
@@ -39,7 +47,7 @@ def placement_of(
 
 def _port_names(workload: Workload) -> list[str]:
     containers = running_containers(workload.pod)
-    return [port["name"] for container in containers for port in container.get("ports", ()) if "name" in port]
+    return [name for container in containers for name in port_names(container)]
 
 
 def _terms(workload: Workload) -> list[RawTerm]:

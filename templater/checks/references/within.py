@@ -8,7 +8,14 @@ from templater.checks.references.offers import Name, Offer
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import UNIT, parse_quantity
-from templater.kube.workloads import Workload, WorkloadKey, containers_with_paths, network_actions, workload_key
+from templater.kube.workloads import (
+    Workload,
+    WorkloadKey,
+    containers_with_paths,
+    network_actions,
+    port_names,
+    workload_key,
+)
 from templater.origins import Path
 from templater.wording import suggest
 
@@ -35,7 +42,7 @@ def mistakes_within(
 def _unknown_ports(manifest: Manifest, container: Data, path: Path) -> Iterator[Finding]:
     for keys, action in network_actions(container):
         if isinstance(wanted := action.get("port"), str):
-            names = [port["name"] for port in container.get("ports", ()) if "name" in port]
+            names = port_names(container)
             if wanted not in names:
                 hint = suggest(wanted, names) or "name the container's port, or write its number"
                 message = f"this container has no port named {wanted}, so this always fails"

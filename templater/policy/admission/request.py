@@ -13,7 +13,7 @@ from templater.kube.defaults import with_defaults
 from templater.kube.manifest import Data, Manifest
 from templater.kube.schemas import bundle
 from templater.kube.selectors import Labels
-from templater.kube.workloads import POD_KINDS, Keys, string_map
+from templater.kube.workloads import Keys, controller_template, string_map
 from templater.policy.admission.library import language
 from templater.policy.surroundings import Surroundings
 from templater.yamlio.nodes import dig
@@ -63,10 +63,7 @@ class Request:
 
     @cached_property
     def template(self) -> Keys:
-        """Where a controller has its pod template. Empty for any other object."""
-        kind = POD_KINDS.get((self.manifest.group, self.manifest.kind))
-        has_one = kind and "." not in self.manifest.group and isinstance(dig(self.manifest.data, kind.template), dict)
-        return kind.template if kind and has_one else ()
+        return controller_template(self.manifest)
 
     @cached_property
     def stored(self) -> Data:

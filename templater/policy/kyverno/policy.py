@@ -7,9 +7,9 @@ from typing import NamedTuple
 from templater.errors import TemplaterError
 from templater.findings import Finding, found
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import bundle, bundled_versions, is_builtin_group
+from templater.kube.schemas import bundle, bundled_versions
 from templater.kube.selectors import Labels
-from templater.kube.workloads import POD_KINDS
+from templater.kube.workloads import controller_template
 from templater.origins import Origin
 from templater.policy.kyverno import autogen
 from templater.policy.kyverno.match import Match, Subject, filters_of, hangs_on_missing_namespace, namespace_of
@@ -18,7 +18,6 @@ from templater.policy.kyverno.variables import Unresolved
 from templater.policy.refusals import refuse_keys
 from templater.policy.selectors import guessed
 from templater.wording import listed, misspelt
-from templater.yamlio.nodes import dig
 from templater.yamlio.shape import ConfigField
 
 _RULE_KEYS = (
@@ -94,7 +93,7 @@ class KyvernoPolicy:
         """The object after each rule that matches it, in order. It is the same `Manifest` if none changes it."""
         if self._namespace not in (None, namespace_of(manifest)):
             return manifest
-        template = _template_path(manifest)
+        template = controller_template(manifest)
         for rule in self._rules:
             if rule.as_pod and not template:
                 continue
@@ -146,11 +145,3 @@ def _rule_fields(spec: ConfigField) -> list[ConfigField]:
         if not (field["mutate"] or field["validate"] or field["generate"]):
             raise field.error("does nothing", "add `mutate`")
     return fields
-
-
-def _template_path(manifest: Manifest) -> tuple[str, ...]:
-    """Where a built-in controller has its pod template. Empty for any other object."""
-    kind = POD_KINDS.get((manifest.group, manifest.kind))
-    if kind and is_builtin_group(manifest.group) and isinstance(dig(manifest.data, kind.template), dict):
-        return kind.template
-    return ()
