@@ -43,9 +43,9 @@ def _merged_items(items: list[Node], patches: list[Node], shape: Shape, path: Pa
         for key in shape.map_keys:
             if not isinstance(patch, dict) or (key not in patch and key not in defaults):
                 raise TemplaterError(f"has an item of {dotted(path)} without its {key}", origin(patch), "add it")
-        if identity(patch) in patched:
+        if (name := identity(patch)) in patched:
             raise TemplaterError(f"has two items of {dotted(path)} with one key", origin(patch), "join them")
-        patched[identity(patch)] = apply_merge(present.get(identity(patch)), patch, item_shape, (*path, index))
+        patched[name] = apply_merge(present.get(name), patch, item_shape, (*path, index))
 
     waiting = deque(patched)
     shared = deque(key for key in patched if key in present)

@@ -68,10 +68,11 @@ def _copied_along(node: Node, steps: list[str]) -> Node:
 
 
 def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: Leniency) -> Node:
-    tree = _copied_along(tree, JsonPointer(path).parts)
+    steps = JsonPointer(path).parts
+    tree = _copied_along(tree, steps)
     if verb == "move":
         tree = _copied_along(tree, JsonPointer(operation["from"].node).parts)
-    parent, steps = _descend(tree, JsonPointer(path).parts, operation.at, leniency, adding=verb == "add")
+    parent, steps = _descend(tree, steps, operation.at, leniency, adding=verb == "add")
     if verb == "remove" and leniency.remove_may_miss and _child(parent, steps[-1]) is _MISSING:
         return tree
     if verb == "test" and is_boolean(_child(parent, steps[-1])) != is_boolean(operation["value"].node):

@@ -42,15 +42,17 @@ class Manifest:
         "tree",
     )
 
-    def __init__(self, tree: Node, at: Origin, copier: Copier | None = None) -> None:
+    def __init__(self, tree: Node, at: Origin, copier: Copier | None = None, before: "Manifest | None" = None) -> None:
         copier = copier or Copier()
         nulls, size = copier.nulls, copier.size
         try:
-            self._hold(tree, at, copier.copy(tree))
+            data = copier.recopy(tree, before.tree, before.data) if before else copier.copy(tree)
         except TemplaterError as error:
             raise TemplaterError(error.message, error.at or at, error.hint) from None
-        self.has_nulls = copier.nulls > nulls
-        self.size = copier.size - size
+        self._hold(tree, at, data)
+        self.has_nulls: bool = copier.nulls > nulls or bool(before and before.has_nulls)
+        """It stays true after an edit that removes the last null."""
+        self.size: int = copier.size - size + (before.size if before else 0)
         """About how many characters it takes as YAML, and at least those of its keys and strings."""
 
     def _hold(self, tree: Node, at: Origin, data: Data) -> None:
@@ -61,6 +63,10 @@ class Manifest:
         self.group = self.api_version.rpartition("/")[0]
         self.name = _name(self.metadata.get("name"))
         self.namespace = _name(self.metadata.get("namespace")) or "default"
+
+    def edited(self, tree: Node) -> "Manifest":
+        """The object after an edit of its tree, at the cost of what the edit touched."""
+        return Manifest(tree, self.at, before=self)
 
     def reading(self, data: Data, tree: Node = None, at: Origin | None = None) -> "Manifest":
         """The same object as someone else reads it, such as the API server, which drops nulls."""

@@ -6,7 +6,7 @@
 import json
 import os
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from templater.kube.schemas import FOLDER, Schema, bundle, bundled_versions, child_schema, is_builtin_group, reference
@@ -36,13 +36,13 @@ class Shape(NamedTuple):
 
     def field(self, name: str) -> "Shape":
         """The shape of a field of this map."""
-        schema = child_schema(self.schema, name)
-        return _shape(schema, self.version, f"{self.definition}.{name}") if schema else UNKNOWN
+        if self.definition:
+            return _field_of(self.version, self.definition, name)
+        return _shape(child_schema(self.schema, name), self.version)
 
     def item(self) -> "Shape":
         """The shape of the items of this list."""
-        schema = child_schema(self.schema, 0)
-        return _shape(schema, self.version) if schema else UNKNOWN
+        return _shape(child_schema(self.schema, 0), self.version)
 
     def at(self, path: Path) -> "Shape":
         """The shape of a place below this one."""
@@ -55,6 +55,7 @@ class Shape(NamedTuple):
 UNKNOWN = Shape()
 
 
+@lru_cache(maxsize=1024)
 def shape_of(api_version: str, kind: str, version: str | None = None) -> Shape | None:
     """The shape of a whole object in a bundled Kubernetes `version`, by default the newest. None for a custom one."""
     version = version or bundled_versions()[-1]
@@ -73,8 +74,15 @@ def list_keys(version: str, definition: str, field: str) -> tuple[str, ...] | No
     return tuple(markers.get("map_keys", ())) if markers.get("list_type") in ("map", "set") else None
 
 
-def _shape(schema: Schema, version: str, field: str = "") -> Shape:
+@lru_cache(maxsize=4096)
+def _field_of(version: str, definition: str, name: str) -> Shape:
+    return _shape(child_schema(bundle(version).definitions[definition], name), version, f"{definition}.{name}")
+
+
+def _shape(schema: Schema | None, version: str, field: str = "") -> Shape:
     """A field's own markers count over those of its type."""
+    if not schema:
+        return UNKNOWN
     definition = schema.get("$ref", "").rpartition("/")[2]
     markers = {**_markers(version).get(definition, {}), **_markers(version).get(field, {})}
     return Shape(

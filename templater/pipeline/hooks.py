@@ -59,7 +59,7 @@ def _replaceable(manifest: Manifest) -> Manifest:
     # Flux would make a Job that has deleted itself again, at every interval.
     if dig(tree, _TTL) is not None:
         tree = replaced(tree, _TTL, None)
-    return Manifest(tree, manifest.at)
+    return manifest.edited(tree)
 
 
 def _refusal(hook: Manifest) -> Finding:

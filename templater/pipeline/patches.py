@@ -36,7 +36,7 @@ def with_patches(
             if not patch or deletes(patch):
                 current.pop(position, None)
             elif position in current:
-                manifest = current[position] = Manifest(_patched(manifest, patch, kube_version), manifest.at)
+                manifest = current[position] = manifest.edited(_patched(manifest, patch, kube_version))
             positions.setdefault(manifest.ref, []).append(position)
     dropped = {manifest.subject for position, manifest in enumerate(manifests) if position not in current}
     return list(current.values()), uses, dropped

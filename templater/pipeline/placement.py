@@ -49,7 +49,7 @@ def _placed(manifest: Manifest, kind: PodKind, matched: Sequence[ConfigField]) -
     path = (*kind.template, "spec")
     additions = list(_additions(rules, manifest, _own_selector(manifest, kind)))
     pod = with_placement(ConfigField(dig(manifest.tree, path), manifest.at, path), additions)
-    return Manifest(with_field(ConfigField(manifest.tree, manifest.at), path, pod.node, rules.at).node, manifest.at)
+    return manifest.edited(with_field(ConfigField(manifest.tree, manifest.at), path, pod.node, rules.at).node)
 
 
 def _own_selector(manifest: Manifest, kind: PodKind) -> Data:

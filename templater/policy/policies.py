@@ -7,14 +7,14 @@ from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
 from templater.kube.manifest import Manifest, idle_ignores, ignores_of, read_manifests
 from templater.kube.workloads import workload_key
-from templater.policy.kyverno.policy import KyvernoPolicy
-from templater.policy.placement import PlacementPolicy
 from templater.policy.refusals import refused
 from templater.policy.requests import ANNOTATION, not_given
 from templater.policy.surroundings import Surroundings
 
 if TYPE_CHECKING:
     from templater.policy.admission.policies import AdmissionPolicies
+    from templater.policy.kyverno.policy import KyvernoPolicy
+    from templater.policy.placement import PlacementPolicy
 
 # These often lie in a folder of policies, and change no object.
 _BYSTANDERS = ("kustomize.config.k8s.io", "cli.kyverno.io")
@@ -41,7 +41,7 @@ class Policies:
         self._mutates = mutates
         self._admission = _admission_policies(given)
         self._refuse_strangers()
-        self._classic = {item: KyvernoPolicy(item) for item in given if _kind(item) in _CLASSIC_KINDS}
+        self._classic = {item: _classic_policy(item) for item in given if _kind(item) in _CLASSIC_KINDS}
         self._placements = _placements([item for item in given if _kind(item) == _PLACEMENT_KIND])
         warnings = [
             *(finding for policy in self._classic.values() for finding in policy.warnings),
@@ -114,7 +114,17 @@ def _admission_policies(given: Sequence[Manifest]) -> "AdmissionPolicies | None"
     return AdmissionPolicies(own, given)
 
 
-def _placements(manifests: Sequence[Manifest]) -> dict[str, PlacementPolicy]:
+def _classic_policy(manifest: Manifest) -> "KyvernoPolicy":
+    from templater.policy.kyverno.policy import KyvernoPolicy
+
+    return KyvernoPolicy(manifest)
+
+
+def _placements(manifests: Sequence[Manifest]) -> dict[str, "PlacementPolicy"]:
+    if not manifests:
+        return {}
+    from templater.policy.placement import PlacementPolicy
+
     policies = {}
     for manifest in manifests:
         if manifest.name in policies:

@@ -8,6 +8,8 @@ from templater.errors import TemplaterError
 from templater.origins import Origin
 from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, origin, spell, spelled, text
 
+_LISTS = (list, tuple)
+
 
 def too_deep(at: Origin | None) -> TemplaterError:
     return TemplaterError(f"nesting is deeper than the limit of {limits.DEPTH} levels", at, "flatten the data")
@@ -30,8 +32,11 @@ class Copier:
         self.nulls = 0
 
     def copy(self, node: Node, depth: int = 1) -> Any:
+        """The node as plain data."""
         result: Any
         if isinstance(node, dict):
+            if depth > limits.DEPTH:
+                raise too_deep(origin(node))
             size = len(node) * (2 * depth + 1)
             result = {}
             for key, value in node.items():
@@ -40,18 +45,35 @@ class Copier:
                     result[name] = value.exact
                     size += len(name) + len(value)
                 else:
-                    result[name] = self.copy(value, depth + 1) if depth <= limits.DEPTH else None
+                    result[name] = self.copy(value, depth + 1)
                     size += len(name)
-        elif isinstance(node, list | tuple):
+        elif isinstance(node, _LISTS):
+            if depth > limits.DEPTH:
+                raise too_deep(None)
             size = len(node) * (2 * depth + 1)
-            result = [self.copy(item, depth + 1) for item in node] if depth <= limits.DEPTH else []
+            result = []
+            for item in node:  # a comprehension would make `self` and `depth` cells, which slows every call
+                result.append(self.copy(item, depth + 1))
         else:
             return self._scalar(node, depth)
         self.size += size
-        if depth > limits.DEPTH:
-            raise too_deep(origin(node) if isinstance(node, dict) else None)
         if self.size > self.limit:
             raise too_large(limit=int(self.limit))
+        return result
+
+    def recopy(self, node: Node, old: Node, old_copy: Any, depth: int = 1) -> Any:
+        """A copy of an edited tree. What the edit left alone is shared with `old_copy`, and is not counted."""
+        if not (isinstance(node, dict) and isinstance(old, dict)):
+            return self.copy(node, depth)
+        result = {}
+        for key, value in node.items():
+            name = key.exact if type(key) is Text else str(key)
+            if name not in old_copy:
+                result |= self.copy({key: value}, depth)
+            elif value is old[key]:
+                result[name] = old_copy[name]
+            else:
+                result[name] = self.recopy(value, old[key], old_copy[name], depth + 1)
         return result
 
     def _scalar(self, node: Node, depth: int) -> Any:

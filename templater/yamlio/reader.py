@@ -93,17 +93,18 @@ def _build(
     parent: Any = None
     key: Any = None
     node: Node = None
-    in_map = merges = flow = False
+    wants_key = merges = flow = False
     line, at = -1, place(0)
     words, number_starts = scalars.WORDS, scalars.NUMBER_STARTS
     scalar, map_start, map_end = yaml.ScalarEvent, yaml.MappingStartEvent, yaml.MappingEndEvent
+    list_start, list_end = yaml.SequenceStartEvent, yaml.SequenceEndEvent
 
     for event in events:
         kind = type(event)
-        if kind is map_end or kind is yaml.SequenceEndEvent:
+        if kind is map_end or kind is list_end:
             node = _merged(parent) if merges and marker is None else parent
             parent, key, merges, flow, anchor = stack.pop()
-            in_map = type(parent) is Map
+            wants_key = False
             if anchor:
                 anchors.nodes[anchor] = node
         else:
@@ -112,31 +113,30 @@ def _build(
                 at = place(line)
             if kind is scalar:
                 value = event.value
-                is_key = in_map and key is None
                 if event.tag:
-                    if is_key and value == "<<" and event.tag == _MERGE_TAG:
-                        node, merges = MergeKey(value), True
-                        node.at, node.exact = at, value
-                    elif event.tag in tags.TAGS:
-                        node = _reference(event.tag, value, at, values)
+                    node = _tagged(value, event.tag, at, is_key=wants_key, values=values)
+                    merges = merges or type(node) is MergeKey
+                    if isinstance(node, tags.Reference):
                         references.append(node)
+                elif wants_key:
+                    value = intern(value)
+                    if value == "<<" and not event.style:
+                        node, merges = MergeKey(value), True
                     else:
-                        node = scalars.tagged(value, event.tag, at)
-                elif not (is_key or event.style) and (value in words or value[0] in number_starts):
+                        node = Bare(value) if marker and not event.style and value[:1] == marker else Text(value)
+                    node.at = at
+                    node.exact = value
+                elif not event.style and (value in words or value[0] in number_starts):
                     if not value and flow and key and ":" in key:
                         raise TemplaterError("a key runs into its value", key.at, "put a space after the colon")
                     node = scalars.unquoted(value, at)
                 else:
-                    if event.style:
-                        node = Text(value)
-                    elif is_key and value == "<<":
-                        node, merges = MergeKey(value), True
-                    else:
-                        node = Bare(value) if marker and value.startswith(marker) else Text(value)
-                    node.at, node.exact = at, intern(value) if is_key else value
+                    node = Bare(value) if marker and not event.style and value[0] == marker else Text(value)
+                    node.at = at
+                    node.exact = value
                 if event.anchor:
                     anchors.nodes[event.anchor] = node
-            elif kind is map_start or kind is yaml.SequenceStartEvent:
+            elif kind is map_start or kind is list_start:
                 if len(stack) >= limits.DEPTH:
                     raise too_deep(at)
                 if event.tag and event.tag != scalars.CORE_TAG + ("map" if kind is map_start else "seq"):
@@ -144,8 +144,8 @@ def _build(
                 if event.anchor:
                     anchors.nodes[event.anchor] = _OPEN
                 stack.append((parent, key, merges, flow, event.anchor))
-                in_map = kind is map_start
-                parent = Map() if in_map else Seq()
+                wants_key = kind is map_start
+                parent = Map() if wants_key else Seq()
                 parent.at = at if key is None else key.at
                 key, merges, flow = None, False, event.flow_style
                 continue
@@ -158,17 +158,25 @@ def _build(
                 anchors.start_document()
                 continue
 
-        if not in_map:
-            if parent is not None:
-                parent.append(node)
-        elif key is None:
-            key = node if isinstance(node, Text) else _as_key(node, at)
+        if key is not None:
+            parent[key] = node
+            key, wants_key = None, True
+        elif type(parent) is Map:
+            key = node if type(node) is Text else _as_key(node, at)
+            wants_key = False
             if key in parent and not repeats:
                 raise duplicate_key(key, parent, key.at)
-        else:
-            parent[key] = node
-            key = None
+        elif parent is not None:
+            parent.append(node)
     return documents
+
+
+def _tagged(value: str, tag: str, at: Origin, *, is_key: bool, values: bool) -> Node:
+    if is_key and value == "<<" and tag == _MERGE_TAG:
+        key = MergeKey(value)
+        key.at, key.exact = at, value
+        return key
+    return _reference(tag, value, at, values) if tag in tags.TAGS else scalars.tagged(value, tag, at)
 
 
 def _reference(tag: str, argument: str, at: Origin, allowed: bool) -> tags.Reference:
@@ -186,6 +194,8 @@ def _tag_on_a_collection(tag: str, at: Origin, values: bool) -> TemplaterError:
 
 
 def _as_key(node: Node, at: Origin) -> str:
+    if isinstance(node, Text):
+        return node
     if isinstance(node, tags.Reference):
         raise TemplaterError("a reference cannot be a key", at, "write the key out")
     if node is None or isinstance(node, dict | list):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from templater.errors import TemplaterError
 from templater.origins import Origin
@@ -27,20 +28,33 @@ _TAGGED = {"bool": "a boolean", "int": "a number", "float": "a number", "null": 
 
 
 def unquoted(value: str, at: Origin) -> Node:
+    """What a scalar without quotes or a tag stands for."""
     if value in WORDS:
         return None if value in NULLS else spelled(Flag(BOOLEANS[value]), value, at)
+    number = _number(value) if value[0] in NUMBER_STARTS else None
+    if number is None:
+        return text(value, at)
+    if type(number) is int:
+        return spelled(Integer(number), value, at)
+    if not math.isfinite(number):
+        raise TemplaterError("JSON and Kubernetes have no infinity or NaN", at, "quote the value if it is text")
+    return spelled(Real(number), value, at)
+
+
+@lru_cache(maxsize=1024)
+def _number(value: str) -> int | float | None:
     digits = value.replace("_", "")
-    match = _NUMBER.fullmatch(digits) if value[0] in NUMBER_STARTS and not value.startswith("._") else None
+    match = None if value.startswith("._") else _NUMBER.fullmatch(digits)
     form = match.lastgroup if match else None
     if form == "endless":
-        raise TemplaterError("JSON and Kubernetes have no infinity or NaN", at, "quote the value if it is text")
+        return math.inf
     if form in ("based", "octal"):
         number = int(digits, 0 if form == "based" else 8)
         if -(2**63) <= number < 2**64:
-            return spelled(Integer(number), value, at)
+            return number
     if form and form != "based" and len(digits) < 4000 and math.isfinite(real := float(digits)):
-        return spelled(Real(real) if form == "real" else Integer(digits), value, at)
-    return text(value, at)
+        return real if form == "real" else int(digits)
+    return None
 
 
 def tagged(value: str, tag: str, at: Origin) -> Node:

@@ -8,7 +8,7 @@ from templater.cel.errors import Failed
 from templater.edits.apply_merge import apply_merge
 from templater.edits.json_patch import FailedTest, Leniency, json_patch
 from templater.errors import TemplaterError
-from templater.kube.manifest import Data, Manifest
+from templater.kube.manifest import Data
 from templater.kube.merging import UNKNOWN, shape_of
 from templater.kube.secrets import secret_in
 from templater.policy.admission.expressions import Code
@@ -34,7 +34,7 @@ def mutated(turn: Turn, request: Request, report: Report) -> Request:
                 report(finding)
             continue
         if part is not dig(manifest.tree, turn.template):
-            changed = Manifest(replaced(manifest.tree, turn.template, part), manifest.at)
+            changed = manifest.edited(replaced(manifest.tree, turn.template, part))
             request = request if same_data(changed.data, manifest.data) else Request(changed, request.surroundings)
     return request
 

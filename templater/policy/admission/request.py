@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from templater.cel.language import Inputs
@@ -142,6 +142,7 @@ def _without_nulls(node: Any) -> Any:
     return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
+@cache
 def plural_of(kind: str) -> str:
     """The resource of a kind that has no CRD to name it."""
     name = kind.lower()

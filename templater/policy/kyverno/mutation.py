@@ -31,7 +31,7 @@ class Run:
     def settle(self) -> Manifest:
         """Makes the patches so far visible to variables. An object whose data is unchanged stays as it was."""
         if self.tree is not self.manifest.tree:
-            changed = Manifest(self.tree, self.manifest.at)
+            changed = self.manifest.edited(self.tree)
             self.manifest = self.manifest if same_data(changed.data, self.manifest.data) else changed
             self.tree = self.manifest.tree
         return self.manifest
