@@ -8,11 +8,12 @@ from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.selectors import Labels
 from templater.kube.workloads import Workload, containers_with_paths, network_actions, string_map
-from templater.origins import Path
+from templater.origins import BUILTIN_PREFIX, Path, dotted
 from templater.wording import suggest
 
 _RULE = "admission/pod-security"
 _PREFIX = "pod-security.kubernetes.io/"
+_APP_TEMPLATES = f"{BUILTIN_PREFIX}app/"
 _LEVELS = ("privileged", "baseline", "restricted")
 _VERSION = re.compile(r"latest|v1\.(0|[1-9][0-9]{0,17})")
 
@@ -245,8 +246,19 @@ def refused_pods(workload: Workload, namespace: Labels, kube_version: str) -> li
         if _applies(control, level, pod):
             message = f"the namespace {manifest.namespace} enforces {level}, which refuses {control.refuses}"
             for path, hint in control.breaches(pod):
-                findings[path] = manifest.finding(_RULE, (*workload.kind.template, *path), message, hint)
+                finding = manifest.finding(_RULE, (*workload.kind.template, *path), message, hint)
+                findings[path] = _in_terms_of_values(finding, workload, path)
     return list(findings.values())
+
+
+def _in_terms_of_values(finding: Finding, workload: Workload, path: Path) -> Finding:
+    """Nobody can edit builtin:app, so a security context that it left out is named by its value, at the pod's image."""
+    if not (finding.file or "").startswith(_APP_TEMPLATES) or "securityContext" not in path:
+        return finding
+    depth = path.index("securityContext")
+    value = dotted(("podSecurityContext" if depth == 1 else "securityContext", *path[depth + 1 :]))
+    at = workload.manifest.origin((*workload.kind.template, "spec", "containers", 0, "image"))
+    return finding._replace(file=at.file, line=at.line, hint=f"{finding.hint}, with the value {value}")
 
 
 def _applies(control: _Control, level: str, pod: _Pod) -> bool:

@@ -97,10 +97,12 @@ def run_release(release: Release, settings: Settings) -> Rendered:
         ignores = joined_ignores((ignores_of(manifests), edited.ignores))
         # Values that stop the render leave no objects, which is no fault of the keys.
         was_stopped = not objects and failed(of_values)
+        findings = without_ignored([*of_values, *edited.findings], {**ignores, **edits.value_ignores})
+        findings, summary = _without_follow_ons(findings, _summary(manifests, settings, facts, ignores))
         return Finished(
             manifests=manifests,
-            findings=without_ignored([*of_values, *edited.findings], {**ignores, **edits.value_ignores}),
-            summary=_summary(manifests, settings, facts, ignores),
+            findings=findings,
+            summary=summary,
             crds=facts.crds,
             key_uses=[use._replace(miss=None) for use in edited.key_uses] if was_stopped else edited.key_uses,
         )
@@ -217,6 +219,18 @@ def _with_policies(
         autoscaled=facts.autoscaled,
     )
     return settings.policies.apply(manifests, surroundings)
+
+
+def _without_follow_ons(
+    findings: list[Finding], summary: "CheckSummary | None"
+) -> tuple[list[Finding], "CheckSummary | None"]:
+    if not summary or not failed(summary.findings):
+        return findings, summary
+    from templater.checks.follow_ons import without_follow_ons
+
+    reported = without_ignored(summary.findings, summary.ignores)
+    of_objects = without_follow_ons(summary.findings, reported)
+    return without_follow_ons(findings, reported), summary._replace(findings=of_objects)
 
 
 def _summary(
