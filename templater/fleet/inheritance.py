@@ -7,6 +7,7 @@ from templater.errors import TemplaterError
 from templater.fleet.model import Environment
 from templater.fleet.schema import OVERRIDE_KEYS
 from templater.fleet.selection import environments_fitting
+from templater.sources.reference import NAMESPACES_CHART
 from templater.wording import suggest
 from templater.yamlio.nodes import Node, key_of, origin
 from templater.yamlio.shape import ConfigField
@@ -32,6 +33,9 @@ def inherited(defaults: ConfigField, own: Sequence[ConfigField]) -> Inherited:
     # What is set for the default chart would be a mistake in any other.
     left_out = (*SOURCE_KEYS, *REMOTE_KEYS, "set") if has_own_source else ()
     keys = _without(defaults.map(), left_out)
+    if any(field["chart"].node == NAMESPACES_CHART for field in own):
+        # A Namespace lies in no namespace, and the default may hold a var that only the other releases have.
+        keys = _without(keys, ["namespace"])
     for field in own:
         keys = _without(keys, (*_replaced_by(field), *field.map())) | field.map()
     return Inherited(

@@ -25,9 +25,10 @@ def unknown_placeholder(
     name: str, known: Iterable[str], environment: str | None, at: Origin | None, release: str | None = None
 ) -> TemplaterError:
     # Text that is no name is not shown: the string may be a password.
-    what = f"{{{name}}}" if re.fullmatch(r"[\w-]+", name) else "a brace"
+    is_name = re.fullmatch(r"[\w-]+", name)
+    what = f"{{{name}}}" if is_name else "a brace"
     where = f" in the environment {environment}" if environment else ""
     where += f", for the release {release}" if release else ""
-    return TemplaterError(
-        f"{what} is not a placeholder{where}", at, f"write `{{{{` for a brace, or {suggest(name, known)}"
-    )
+    define = "define it under `vars`, " if environment and is_name else ""
+    hint = f"{define}write `{{{{` for a brace, or {suggest(name, known)}"
+    return TemplaterError(f"{what} is not a placeholder{where}", at, hint)

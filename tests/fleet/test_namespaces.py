@@ -103,3 +103,14 @@ def test_namespace_of_a_release_that_failed_is_not_missing(project):
     project.write({"a.yaml": namespace("tools")})
 
     assert "missing-namespace" not in project.run("build", 2).stderr
+
+
+@pytest.mark.parametrize(("default", "made"), [("{team}", "shop"), ("{release}", "web")])
+def test_the_default_namespace_is_for_the_other_releases(project, default, made):
+    releases = {"namespaces": {"chart": "builtin:namespaces"}, "web": {"vars": {"team": "shop"}}}
+    defaults = {"chart": "builtin:app", "namespace": default, "set": IMAGE}
+    project.write({"fleet.yaml": {"defaults": defaults, "environments": {"prod": {}}, "releases": releases}})
+
+    project.run("build --strict")
+
+    assert list(project.tree("rendered/prod/namespaces")) == [f"namespace-{made}.yaml"]
