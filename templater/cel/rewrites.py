@@ -33,10 +33,10 @@ def rewritten(tokens: Sequence[str]) -> str:
             result[opener - 1], suffix = _METHODS[name]
             result[closer] += suffix
             if name == "transformMap" and (commas := _commas(tokens, opener, closers)):
-                result[commas[-1]] += f"{{{tokens[opener + 1]}:"
+                result[commas[-1]] += f"{{{_loop_key(tokens, opener, commas)}:"
                 result[closer] = "}" + result[closer]
         elif name == "transformList" and (commas := _commas(tokens, opener, closers)):
-            result[commas[-1]] += f"[{tokens[opener + 1]},"
+            result[commas[-1]] += f"[{_loop_key(tokens, opener, commas)},"
             result[closer] = f"]{result[closer]}{_IN_ORDER_OF_KEYS}"
         elif name in _OF_COMPARABLE_ITEMS and is_member(tokens, opener - 1) and has_optionals:
             result[opener - 1] = _COMPARED + name
@@ -44,6 +44,11 @@ def rewritten(tokens: Sequence[str]) -> str:
             result[opener] += "_spelt("
             result[closer] = ")" + result[closer]
     return " ".join(result)
+
+
+def _loop_key(tokens: Sequence[str], opener: int, commas: Sequence[int]) -> str:
+    """A macro's first argument, which may be more than one token: the parser takes `(key)` for a name."""
+    return " ".join(tokens[opener + 1 : commas[0]])
 
 
 def _commas(tokens: Sequence[str], opener: int, closers: dict[int, int]) -> list[int]:

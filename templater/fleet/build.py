@@ -22,7 +22,6 @@ class Build(NamedTuple):
     result: FleetResult
     changes: Changes
     removed_releases: list[str]
-    """Their folders. `ENVIRONMENT/*` stands for those of an environment that the fleet no longer has."""
     """The folders of the releases that fleet.yaml no longer has."""
     was_interrupted: bool
     """Whether an earlier build had left the tree half done."""

@@ -38,7 +38,7 @@ class Codec:
         return items if name == "list" else {name: items}
 
     def decode(self, content: bytes) -> Any:
-        """Raises ValueError for anything that `encode` did not make."""
+        """Raises ValueError for what is not in this form. The types of a record's fields are not checked."""
         end = content.index(b"\n") + 1
 
         def untagged(tagged: dict[str, Any]) -> Any:

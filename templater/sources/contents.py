@@ -224,7 +224,8 @@ class Archive(Contents):
                 unpacked = stream.read(self._room.bytes + 1)
             self._refuse_past_room(len(unpacked), 0)
             size = 0
-            with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as archive:
+            # By default a name that is not UTF-8 becomes a string that cannot be written out.
+            with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:", encoding="utf-8", errors="replace") as archive:
                 for count, member in enumerate(archive, 1):
                     size += abs(member.size)  # a sparse file is larger than its share of the archive
                     self._refuse_past_room(size, count)

@@ -74,6 +74,14 @@ def test_our_chart_renders_from_an_archive_with_its_library(project):
     assert templater.render("web.tgz")[0]["data"] == {"a": "default-file-macro"}
 
 
+def test_a_name_in_an_archive_that_is_not_utf_8_is_still_text(project):
+    template = CONFIG % "\"{{ files('files/*') | join }}\""
+    files = {"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": template, "web/files/caf\udce9": "x"}
+    project.write({"web.tgz": packed(files)})
+
+    assert project.json("render web.tgz")["items"][0]["data"] == {"a": "files/caf\ufffd"}
+
+
 @pytest.mark.parametrize(
     ("archive", "words"),
     [
