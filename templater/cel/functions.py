@@ -19,6 +19,11 @@ class Function(NamedTuple):
     run: Callable[..., Any]
     is_method: bool = False
 
+    @property
+    def takes_containers(self) -> bool:
+        """Whether any argument may be a list or a map."""
+        return any(issubclass(container, kinds) for kinds in self.arguments for container in (list, dict))
+
 
 def method(name: str, arguments: Types, run: Callable[..., Any]) -> Function:
     """A function that is called on its first argument."""

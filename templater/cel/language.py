@@ -69,7 +69,7 @@ class Expression(NamedTuple):
         try:
             value = self.program.eval(inputs)
             result = _plain(value)
-        except RuntimeError as error:
+        except (RuntimeError, UnicodeDecodeError) as error:
             if "Iteration budget" in str(error):
                 raise CannotRun(f"takes more than {limits.CEL_TURNS:,} loop turns") from None
             raise CannotRun(ODD_VALUE) from None
@@ -92,10 +92,11 @@ class Language:
 
     def __init__(self, variables: Iterable[str], functions: Iterable[Function] = ()) -> None:
         extensions = ", ".join(f"{{name: {name}}}" for name in _EXTENSIONS)
+        self._offered = [*_KUBERNETES, *functions]
         self._environment = cel.NewEnv(
             config=cel.NewEnvConfigFromYaml(f"extensions: [{extensions}]"),
             variables=dict.fromkeys(variables, cel.Type.DYN),
-            extensions=[cel.CelExtension("kubernetes", _declarations([*_KUBERNETES, *functions]))],
+            extensions=[cel.CelExtension("kubernetes", _declarations(self._offered))],
         )
 
     def compile(self, source: str) -> Expression:
@@ -106,17 +107,18 @@ class Language:
         program = self.parse(runnable)
         if unknown := self._unknown_name(runnable):
             raise CannotRun(f"uses {unknown}, which templater does not have")
-        return Expression(program, tokens, is_confined=may_blow_up(tokens) or may_crash(tokens))
+        is_confined = may_blow_up(tokens) or may_crash(tokens_of(runnable), self._offered)
+        return Expression(program, tokens, is_confined)
 
     def parse(self, source: str) -> cel.Expression:
         """Raises `BadSyntax` if it is not CEL, and `CannotRun` if it is too large, at a tenth of `compile`'s cost."""
         try:
             return self._environment.compile(source.encode(errors="replace").decode(), disable_check=True)
         except RuntimeError as error:
-            if place := re.match(r"INVALID_ARGUMENT: ERROR: <input>:(\d+):(\d+)", str(error)):
-                line = f"line {place[1]}, " if "\n" in source.strip() else ""
-                raise BadSyntax(f"is not valid CEL, at its {line}column {place[2]}") from None
-            raise CannotRun(f"is too long, or nested more than {limits.CEL_DEPTH} deep") from None
+            raise _not_parsed(source, str(error)) from None
+        except UnicodeDecodeError as error:
+            # The library's message quotes a single byte of a character, and so fails to become a RuntimeError.
+            raise _not_parsed(source, error.object.decode(errors="replace")) from None
 
     def inputs(self, values: Mapping[str, Any]) -> Inputs:
         """`values` must be plain data, with no subclass of `str` or `int`; bytes are taken too."""
@@ -136,6 +138,13 @@ class Language:
 def language_of(*variables: str) -> Language:
     """The one language with these variables and no further functions."""
     return Language(variables)
+
+
+def _not_parsed(source: str, message: str) -> CelError:
+    if place := re.match(r"INVALID_ARGUMENT: ERROR: <input>:(\d+):(\d+)", message):
+        line = f"line {place[1]}, " if "\n" in source.strip() else ""
+        return BadSyntax(f"is not valid CEL, at its {line}column {place[2]}")
+    return CannotRun(f"is too long, or nested more than {limits.CEL_DEPTH} deep")
 
 
 def _plain(value: cel.Value) -> Any:

@@ -5,19 +5,21 @@ import os
 import pickle
 import resource
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from templater import limits
 from templater.cel.errors import ODD_VALUE, CannotRun, CelError
+from templater.cel.functions import Function
 from templater.cel.tokens import CLOSERS, OPENERS, makes_optionals
 
 _BINDERS = frozenset(
     "all bind exists existsOne exists_one filter map optFlatMap optMap sortBy "
     "transformList transformMap transformMapEntry".split()
 )
-_TAKERS_OF_MADE_MAPS = frozenset(("listObjToMap", "transformMap", "transformMapEntry"))
+# These take each item of a list for a map, and so crash on a bare optional too.
+_OPENERS_OF_ITEMS = frozenset(("listObjToMap", "_merged"))
 _HARMLESS_GROWTH = 1000
 _GROWTH_OF_CALL = {"replace": 10, "join": 10, "format": 4, "range": _HARMLESS_GROWTH}
 
@@ -35,9 +37,18 @@ def may_blow_up(tokens: Sequence[str]) -> bool:
     return growth >= _HARMLESS_GROWTH
 
 
-def may_crash(tokens: Sequence[str]) -> bool:
-    """Whether it could hand a Python function a map that holds an optional, on which the library crashes."""
-    return not _TAKERS_OF_MADE_MAPS.isdisjoint(tokens) and makes_optionals(tokens)
+def may_crash(tokens: Sequence[str], offered: Iterable[Function]) -> bool:
+    """Whether a rewritten expression could hand Python a value on which the library crashes.
+
+    One is an optional within a map. The other is a string that is not UTF-8, which `format` can make of bytes.
+    """
+    calls = {name for name, following in pairwise(tokens) if following == "("}
+    called = [function for function in offered if function.name.rpartition(".")[2] in calls]
+    makes_maps = any(token == "{" and following != "}" for token, following in pairwise(tokens))
+    if "format" in calls and (called or makes_maps):
+        return True
+    hands_over_maps = makes_maps and any(function.takes_containers for function in called)
+    return (hands_over_maps or not _OPENERS_OF_ITEMS.isdisjoint(calls)) and makes_optionals(tokens)
 
 
 def _joins(tokens: Sequence[str]) -> int:

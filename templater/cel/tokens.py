@@ -18,11 +18,14 @@ _TOKEN = re.compile(
 )
 OPENERS = ("(", "[", "{")
 CLOSERS = (")", "]", "}")
+BEFORE_A_VALUE = frozenset((*OPENERS, *", ? : ! - + * / % < <= > >= == != && || in".split()))
 
 
 def tokens_of(source: str) -> list[str]:
     """Names, literals with their quotes, and operators, without comments. Joined by spaces they mean the same."""
-    return [token for token in _TOKEN.findall(source) if not token.startswith("//")]
+    tokens = [token for token in _TOKEN.findall(source) if not token.startswith("//")]
+    # To Kubernetes `.name` is `name`. Without such dots, each one that is left stands before a field or a method.
+    return [token for before, token in pairwise(["(", *tokens]) if token != "." or before not in BEFORE_A_VALUE]
 
 
 def closers_of(tokens: Sequence[str]) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from templater.cel.tokens import CLOSERS, closers_of, is_member, tokens_of
+from templater.cel.tokens import BEFORE_A_VALUE, closers_of, is_member, tokens_of
 
 Tokens = Sequence[str]
 
@@ -138,8 +138,7 @@ def _receiver(tokens: Tokens, last: int, openers: Mapping[int, int]) -> tuple[in
             is_asked = tokens[first - 1] == "?"
             last = first - (3 if is_asked else 2)
         else:
-            before = tokens[first - 1] if first else ""
-            follows_a_value = before in CLOSERS or (before.isidentifier() and before != "in")
+            follows_a_value = first > 0 and tokens[first - 1] not in BEFORE_A_VALUE
             if tokens[first] == "{" or not follows_a_value:
                 return first, is_optional
             has_call |= tokens[first] == "("
