@@ -227,7 +227,9 @@ class Archive(Contents):
             # By default a name that is not UTF-8 becomes a string that cannot be written out.
             with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:", encoding="utf-8", errors="replace") as archive:
                 for count, member in enumerate(archive, 1):
-                    size += abs(member.size)  # a sparse file is larger than its share of the archive
+                    if member.size < 0:
+                        raise tarfile.HeaderError  # tarfile would step back, and read the same entries for ever
+                    size += member.size  # a sparse file is larger than its share of the archive
                     self._refuse_past_room(size, count)
                     if member.isdir():
                         continue

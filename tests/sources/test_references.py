@@ -93,12 +93,24 @@ def test_a_name_in_an_archive_that_is_not_utf_8_is_still_text(project):
         (b"text", "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART})[:40], "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART}, headers={"GNU.sparse.map": "x"}), "not a chart's .tgz"),
+        (packed({"web/Chart.yaml": CHART}, headers={"size": "-1536"}), "not a chart's .tgz"),
         (
             packed({"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": CONFIG % "\"{{ file('../secret') }}\""}),
             "not a file of the chart",
         ),
     ],
-    ids=["outside", "link", "hard-link", "absolute", "depends-outside", "text", "cut", "header", "reads-outside"],
+    ids=[
+        "outside",
+        "link",
+        "hard-link",
+        "absolute",
+        "depends-outside",
+        "text",
+        "cut",
+        "header",
+        "size",
+        "reads-outside",
+    ],
 )
 def test_a_bad_archive_is_refused(project, archive, words):
     project.write({"web.tgz": archive, "secret": "hunter", "lib/Chart.yaml": CHART, "lib/templates/_a.j2": ""})
