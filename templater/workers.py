@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from templater.errors import TemplaterError
+from templater.steps import Steps, in_step
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -20,7 +21,7 @@ Note = TypeVar("Note")
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
-_LARGEST_BATCH = 40
+_LARGEST_BATCH = 50
 
 
 def cores() -> int:
@@ -69,7 +70,7 @@ class _Finish(NamedTuple):
 
 
 def map_in_halves(
-    start: Callable[[Item], tuple[Note, Callable[[Shared], Result]]],
+    start: Callable[[Item], Steps[tuple[Note, Callable[[Shared], Steps[Result]]]]],
     items: Sequence[Item],
     *,
     group_of: Callable[[Item], Hashable],
@@ -84,14 +85,15 @@ def map_in_halves(
     Give a group's items together, and only about one group is held in memory at a time.
     The items of a family mostly meet one worker, which can then reuse its work on one for the next.
     """
-    waiting: dict[int, Callable[[Shared], Result]] = {}  # each worker fills its own copy
+    waiting: dict[int, Callable[[Shared], Steps[Result]]] = {}  # each worker fills its own copy
 
     def serve(task: list[int] | _Finish) -> dict[int, Any]:
         if isinstance(task, _Finish):
-            return {index: waiting.pop(index)(task.shared) for index in task.indexes}
+            finished = in_step(waiting.pop(index)(task.shared) for index in task.indexes)
+            return dict(zip(task.indexes, finished, strict=True))
         notes = {}
-        for index in task:
-            notes[index], waiting[index] = start(items[index])
+        for index, halves in zip(task, in_step(start(items[index]) for index in task), strict=True):
+            notes[index], waiting[index] = halves
         return notes
 
     schedule = _Schedule(list(map(group_of, items)), _Queues(list(map(family_of, items)), workers), share, workers)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from templater.steps import at_once
 from templater.workers import cpu_quota, map_in_halves, parallel_map, worker_count
 from tests.support import CHART, TEMPLATER
 
@@ -96,7 +97,8 @@ def test_jobs_sets_the_most_workers():
 @pytest.mark.parametrize("workers", [1, 3])
 def test_each_second_half_gets_the_notes_of_its_whole_group(workers):
     def start(number):
-        return number, lambda total: (number, total)
+        yield
+        return number, lambda total: at_once((number, total))
 
     results = map_in_halves(
         start,

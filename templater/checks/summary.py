@@ -35,6 +35,7 @@ from templater.kube.workloads import (
     workload_key,
 )
 from templater.origins import Origin, Path
+from templater.steps import Steps
 
 RuleLines = dict[tuple[Identity, Path], Origin]
 
@@ -91,17 +92,21 @@ def summarise(
     crds: Crds,
     known_namespaces: Mapping[str, Labels],
     autoscaled: Collection[WorkloadKey],
-) -> CheckSummary:
+) -> Steps[CheckSummary]:
     """Applies every rule that needs no more of other releases than their CRDs, Namespaces and autoscalers."""
     verdicts = [server.judge(manifest, crds) for manifest in manifests]
+    yield
+    of_server = [finding for verdict in verdicts for finding in verdict.findings]
+    of_apply = [finding for verdict in verdicts for finding in _apply_findings(verdict, server)]
     readable = [verdict.read for verdict in verdicts if verdict.read]
+    workloads = [verdict.workload for verdict in verdicts if verdict.workload]
     scales = autoscalers(readable)
     namespaces: dict[str, Labels] = {**namespace_labels(manifests)}
-    workloads = [verdict.workload for verdict in verdicts if verdict.workload]
+    yield
     placements = [placement_of(workload, scales, namespaces) for workload in workloads]
+    yield
     pods = [*(placement.pods for placement in placements), *_pods_of_invalid_workloads(manifests, verdicts)]
     budgets = [(manifest, budget) for manifest in readable if (budget := budget_of(manifest))]
-    claims = [manifest for manifest in readable if manifest.kind == "PersistentVolumeClaim" and not manifest.group]
     index = PodIndex(pods, namespaces)
     services = list(_service_selections(readable))
     selections = [
@@ -109,28 +114,30 @@ def summarise(
         *services,
         *(Selection(budget.selector, manifest, ("spec", "selector")) for manifest, budget in budgets),
     ]
+    unmatched = unmatched_among(selections, index)
+    yield
     references = references_of(manifests, verdicts, services, index, autoscaled)
+    yield
+    claims = [manifest for manifest in readable if manifest.kind == "PersistentVolumeClaim" and not manifest.group]
+    findings = [
+        *of_server,
+        *of_apply,
+        *(finding for placement in placements for finding in placement.findings),
+        *(finding for workload in workloads for finding in mistakes_within(workload, autoscaled, references.offers)),
+        *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
+        *(finding for claim in claims for finding in millibytes_of_claim(claim)),
+        *slipped_topologies(workloads),
+        *idle_ignores(manifests if ignores else ()),
+    ]
+    yield
     return CheckSummary(
-        findings=[
-            *(finding for verdict in verdicts for finding in verdict.findings),
-            *(finding for verdict in verdicts for finding in _apply_findings(verdict, server)),
-            *(finding for placement in placements for finding in placement.findings),
-            *(
-                finding
-                for workload in workloads
-                for finding in mistakes_within(workload, autoscaled, references.offers)
-            ),
-            *(_pod_security(readable, workloads, known_namespaces, server) if known_namespaces else ()),
-            *(finding for claim in claims for finding in millibytes_of_claim(claim)),
-            *slipped_topologies(verdicts),
-            *idle_ignores(manifests if ignores else ()),
-        ],
+        findings=findings,
         definitions=[_definition(manifest, crds) for manifest in manifests if manifest.name],
         pods=pods,
-        unmatched=unmatched_among(selections, index),
+        unmatched=unmatched,
         budgets=[placed_budget(manifest, budget) for manifest, budget in budgets],
         deadlocks=[(placement.pods.owner, placement.deadlock) for placement in placements if placement.deadlock]
-        + single_writer_rollouts(verdicts, scales),
+        + single_writer_rollouts(workloads, claims, scales),
         autoscaled={key: scale.least for key, scale in scales.items()},
         namespaces=namespaces,
         used_namespaces=_used_namespaces(manifests, crds),

@@ -69,7 +69,7 @@ def _fleet_release(fleet: "Fleet", selection: "Selection") -> "Release":
 
     if len(selection.instances) > 1:
         raise click.UsageError("name one release with -r")
-    return Loader(fleet, selection).release(selection.instances[0], judge_keys=False)
+    return Loader(fleet, selection).release(selection.instances[0])
 
 
 @click.command(short_help="Render a chart, or a release of the fleet, and check it.")

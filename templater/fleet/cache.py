@@ -22,6 +22,7 @@ from templater.kube.crds import Crd
 from templater.origins import Origin
 from templater.pipeline.facts import EnvironmentFacts
 from templater.pipeline.object_keys import KeyUse
+from templater.steps import Steps
 
 
 class _Entry(NamedTuple):
@@ -43,21 +44,22 @@ _CODEC = Codec(
 )
 
 
-def cached_release(cache: Cache, key: str, start: Callable[[], Halves], before: Before) -> Halves:
+def cached_release(cache: Cache, key: str, start: Callable[[], Steps[Halves]], before: Before) -> Steps[Halves]:
     """The halves that `start` gives. It is called only if the release, or what it uses of the others, has changed."""
     entry = _load(cache, key)
     if isinstance(entry, _Entry):
         provides, made = entry.provides, None
     else:
-        provides, made = start()
+        provides, made = yield from start()
 
-    def finish(facts: EnvironmentFacts) -> ReleaseResult:
+    def finish(facts: EnvironmentFacts) -> Steps[ReleaseResult]:
         if isinstance(entry, _Entry) and entry.facts_used == _facts_used(facts, provides, entry.result):
             if not before.differs_from(entry.result.files):
                 return entry.result._replace(update=None)
             if entry.update_of == _of_files(before.deployed):
                 return entry.result
-        result = (made or start()[1])(facts)
+        second_half = made or (yield from start())[1]
+        result = yield from second_half(facts)
         if not result.is_refused:
             facts_used = _facts_used(facts, provides, result)
             update_of = _of_files(before.deployed) if result.update else ""

@@ -16,11 +16,13 @@ from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, facts_of, joine
 from templater.pipeline.release import Finished, Release, run_release
 from templater.pipeline.settings import Settings
 from templater.sources.manifests import GivenManifests
+from templater.steps import Steps, at_once, completed
 from templater.workers import map_in_halves, parallel_map, worker_count
 
 _RELEASES_WORTH_A_WORKER = 20
 
 Attempt = ReleaseResult | TemplaterError
+_SecondHalf = Callable[[EnvironmentFacts], Steps[Attempt]]
 
 
 class RunOptions(NamedTuple):
@@ -111,7 +113,7 @@ class Jobs:
         try:
             source = GivenManifests(manifests_in(files, self._fleet.output))
             release = Release(source, self._loader.ignore_layers(instance), key=instance.release)
-            return as_background(instance, run_release(release, settings).finish(self._facts[name]))
+            return as_background(instance, _finished(release, settings, self._facts[name]))
         except TemplaterError as error:
             return error
 
@@ -124,55 +126,51 @@ class Jobs:
     def _is_read_from_tree(self, instance: ReleaseInstance) -> bool:
         return instance.folder not in self._selected and instance.folder in self._existing
 
-    def _start(self, instance: ReleaseInstance) -> tuple[_Provided, Callable[[EnvironmentFacts], Attempt]]:
+    def _start(self, instance: ReleaseInstance) -> Steps[tuple[_Provided, _SecondHalf]]:
         """Both halves of a release, with a mistake in either as its result, so that the others go on."""
         start = self._start_selected if instance.folder in self._selected else self._start_stand_in
         try:
-            provides, finish = start(instance, self.settings[instance.environment.name])
+            provides, finish = yield from start(instance, self.settings[instance.environment.name])
         except TemplaterError as error:
             failure = error
-            return _Provided(instance.environment.name, instance.release, NO_FACTS), lambda _: failure
+            return _Provided(instance.environment.name, instance.release, NO_FACTS), lambda _: at_once(failure)
 
-        def attempt(facts: EnvironmentFacts) -> Attempt:
+        def attempt(facts: EnvironmentFacts) -> Steps[Attempt]:
             try:
-                return finish(facts)
+                return (yield from finish(facts))
             except TemplaterError as error:
                 return error
 
         return _Provided(instance.environment.name, instance.release, provides), attempt
 
-    def _start_selected(self, instance: ReleaseInstance, settings: Settings) -> Halves:
-        release = self._loader.release(instance, judge_keys=self._options.check)
+    def _start_selected(self, instance: ReleaseInstance, settings: Settings) -> Steps[Halves]:
+        release = self._loader.release(instance)
+        yield
+        if self._options.check:
+            release = release._replace(judged=self._loader.verdicts(instance, release))
+            yield
         if not self._options.for_tree:
-            rendered = run_release(release, settings)
-            return rendered.provides, lambda facts: to_print(instance, rendered.finish(facts))
+            return (yield from _halves(release, settings, partial(to_print, instance)))
+        start = partial(_halves, release, settings, partial(self._committed, instance, release, settings))
         if release.source.repeatable or not self._options.cache:
-            return self._start_for_tree(instance, release, settings)
+            return (yield from start())
         from templater.fleet import fingerprints
         from templater.fleet.cache import cached_release
 
         environment = instance.environment
         if environment.name not in self._settings_digests:
             self._settings_digests[environment.name] = fingerprints.of_settings(settings, environment.policies)
-        return cached_release(
-            self._options.cache,
-            fingerprints.of_release(instance, release, self._settings_digests[environment.name]),
-            lambda: self._start_for_tree(instance, release, settings),
-            self._before(instance),
-        )
+        key = fingerprints.of_release(instance, release, self._settings_digests[environment.name])
+        return (yield from cached_release(self._options.cache, key, start, self._before(instance)))
 
-    def _start_for_tree(self, instance: ReleaseInstance, release: Release, settings: Settings) -> Halves:
-        rendered = run_release(release, settings)
-
-        def again(facts: EnvironmentFacts) -> Finished:
+    def _committed(
+        self, instance: ReleaseInstance, release: Release, settings: Settings, finished: Finished
+    ) -> ReleaseResult:
+        def again() -> Finished:
             unchecked = settings._replace(check_values=False, check_objects=False)
-            return run_release(release._replace(again=True), unchecked).finish(facts)
+            return _finished(release._replace(again=True), unchecked, finished.environment)
 
-        def finish(facts: EnvironmentFacts) -> ReleaseResult:
-            second = None if release.source.repeatable else partial(again, facts)
-            return to_commit(instance, rendered.finish(facts), self._before(instance), second)
-
-        return rendered.provides, finish
+        return to_commit(instance, finished, self._before(instance), None if release.source.repeatable else again)
 
     def _before(self, instance: ReleaseInstance) -> Before:
         return Before(
@@ -181,14 +179,29 @@ class Jobs:
             deployed=self._deployed.get(instance.folder, {}),
         )
 
-    def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Halves:
+    def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Steps[Halves]:
         if self._is_read_from_tree(instance):
             # For now only its facts are needed. `_neighbours` reads the rest, once it is known what matters.
             manifests = manifests_in(providing(self._existing[instance.folder]), self._fleet.output)
-            return facts_of(manifests, instance.release), lambda _: ReleaseResult(summary=None)
-        release = self._loader.release(instance, judge_keys=False)
-        rendered = run_release(release, settings._replace(check_values=False))
-        return rendered.provides, lambda facts: as_background(instance, rendered.finish(facts))
+            return facts_of(manifests, instance.release), lambda _: at_once(ReleaseResult(summary=None))
+        unjudged = settings._replace(check_values=False)
+        return (yield from _halves(self._loader.release(instance), unjudged, partial(as_background, instance)))
+
+
+def _halves(release: Release, settings: Settings, hand_back: Callable[[Finished], ReleaseResult]) -> Steps[Halves]:
+    rendered = yield from run_release(release, settings)
+
+    def finish(facts: EnvironmentFacts) -> Steps[ReleaseResult]:
+        finished = yield from rendered.finish(facts)
+        yield
+        return hand_back(finished)
+
+    return rendered.provides, finish
+
+
+def _finished(release: Release, settings: Settings, facts: EnvironmentFacts) -> Finished:
+    """Both halves in one go, for a release whose environment is already known."""
+    return completed(completed(run_release(release, settings)).finish(facts))
 
 
 def _summaries(attempts: Iterable[Attempt]) -> list[CheckSummary]:

@@ -34,7 +34,6 @@ class Loader:
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
         self._read_shared_layer = lru_cache(maxsize=None)(read_layer)
-        self._read_own_layer = lru_cache(maxsize=16)(read_layer)
         self._opener = ChartOpener(cache)
         self._sources: dict[ChartReference, Source] = {}
         self._runs_helm: dict[ChartReference, bool] = {}
@@ -45,8 +44,8 @@ class Loader:
                 self._readers.setdefault(path, []).append(instance)
 
     def _read_layer(self, path: str) -> Layer:
-        """A layer that only one release loads is not kept for long."""
-        return self._read_shared_layer(path) if len(self._readers[path]) > 1 else self._read_own_layer(path)
+        """A layer that only one release loads is not kept."""
+        return self._read_shared_layer(path) if len(self._readers[path]) > 1 else read_layer(path)
 
     def settings(self, environment: Environment) -> Settings:
         return Settings(
@@ -58,24 +57,26 @@ class Loader:
             check_objects=self._check,
         )
 
-    def release(self, instance: ReleaseInstance, *, judge_keys: bool) -> Release:
-        environment = instance.environment
-        files = {path: self._read_layer(path) for path in instance.layers}
+    def release(self, instance: ReleaseInstance) -> Release:
         return Release(
+            layers=[*map(self._read_layer, instance.layers), *instance.settings],
             source=self.source(instance),
-            layers=[*(files[path] for path in instance.layers), *instance.settings],
-            info=ReleaseInfo(instance.name, instance.namespace, environment.name, instance.vars),
+            info=ReleaseInfo(instance.name, instance.namespace, instance.environment.name, instance.vars),
             key=instance.release,
-            judged={layer: self._verdict(path) for path, layer in files.items()} if judge_keys else {},
             fleet_folder=self._folder,
         )
+
+    def verdicts(self, instance: ReleaseInstance, release: Release) -> dict[Layer, list[Finding]]:
+        """The findings about the keys of each of a release's files, which others may load too."""
+        files = zip(instance.layers, release.layers, strict=False)  # those of its `set` follow
+        return {layer: self._verdict(path, layer) for path, layer in files}
 
     def ignore_layers(self, instance: ReleaseInstance) -> list[Layer]:
         """Only the `ignore` of a release's layers, which still counts while the tree stands in for the release."""
         try:
             layers = [*map(self._read_layer, instance.layers), *instance.settings]
             if any(references_in([dig(layer.tree, (OWN_KEY, "ignore")) for layer in layers])):
-                layers = resolved_layers(self.release(instance, judge_keys=False))[1:]
+                layers = resolved_layers(self.release(instance))[1:]
         except TemplaterError:
             return []  # its own faults are not this run's business
         ignores = ((layer.at, dig(layer.tree, (OWN_KEY, "ignore"))) for layer in layers)
@@ -114,13 +115,12 @@ class Loader:
         """Whether its chart is open, and may hold CRDs."""
         return instance.chart in self._sources and self._sources[instance.chart].has_crds
 
-    def _verdict(self, path: str) -> list[Finding]:
+    def _verdict(self, path: str, layer: Layer) -> list[Finding]:
         """A key of a file is fine if any release that loads the file uses it, so all of those must be selected."""
         if path not in self._verdicts:
             readers = {(instance.release, instance.chart): instance for instance in _judges(self._readers[path])}
             if readers and readers.keys() <= self._selected:
                 sources = list(dict.fromkeys(map(self.source, readers.values())))
-                layer = self._read_layer(path)
                 findings = self._judged(layer, sources, ())
                 # Only a key in doubt is worth reading every other layer of these releases for.
                 if findings and (targets := self._targets(self._readers[path], sources)):

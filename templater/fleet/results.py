@@ -10,6 +10,7 @@ from templater.fleet.model import ReleaseInstance
 from templater.kube.manifest import Data
 from templater.pipeline.facts import EnvironmentFacts
 from templater.pipeline.release import Finished
+from templater.steps import Steps
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
@@ -52,7 +53,7 @@ class Before(NamedTuple):
         return bool(self.deployed) and files != self.deployed
 
 
-Halves = tuple[EnvironmentFacts, Callable[[EnvironmentFacts], ReleaseResult]]
+Halves = tuple[EnvironmentFacts, Callable[[EnvironmentFacts], Steps[ReleaseResult]]]
 """What a release provides, and the rest of its way to a result."""
 
 

@@ -8,6 +8,7 @@ from templater.kube.manifest import Manifest
 from templater.kube.workloads import WorkloadKey
 from templater.pipeline.release import Release, run_release
 from templater.pipeline.settings import Settings
+from templater.steps import completed
 
 if TYPE_CHECKING:
     from templater.checks.summary import CheckSummary
@@ -22,8 +23,8 @@ class Outcome(NamedTuple):
 
 def run_alone(release: Release, settings: Settings) -> Outcome:
     """A release as the only one of its environment."""
-    rendered = run_release(release, settings)
-    finished = rendered.finish(rendered.provides)
+    rendered = completed(run_release(release, settings))
+    finished = completed(rendered.finish(rendered.provides))
     of_objects = check_environment([finished.summary], settings) if finished.summary else []
     misses = dict.fromkeys(use.miss for use in finished.key_uses if use.miss)
     return Outcome(finished.manifests, [*policy_warnings(settings), *finished.findings, *misses, *of_objects])

@@ -13,6 +13,7 @@ from templater.pipeline.hooks import with_hooks_settled
 from templater.pipeline.settings import Settings
 from templater.policy.requests import refuse_placement_requests
 from templater.sources.source import ReleaseInfo, Source, Values
+from templater.steps import Steps
 from templater.values.layers import OWN_KEY, Layer, stack
 from templater.values.unused import unused_keys
 
@@ -46,6 +47,8 @@ class Finished(NamedTuple):
     summary: "CheckSummary | None"
     crds: Crds
     """Those that count for it."""
+    environment: EnvironmentFacts
+    """What it was finished with."""
     key_uses: Sequence["KeyUse"] = ()
     """How its keys that must name an object fared. Whoever knows all the releases of a layer reports the misses."""
 
@@ -54,7 +57,7 @@ class Rendered(NamedTuple):
     """A release that has gone as far as it can alone."""
 
     provides: EnvironmentFacts
-    finish: Callable[[EnvironmentFacts], Finished]
+    finish: Callable[[EnvironmentFacts], Steps[Finished]]
     """Takes what the whole environment provides, this release included."""
 
 
@@ -65,13 +68,17 @@ class _Edited(NamedTuple):
     key_uses: list["KeyUse"]
 
 
-def run_release(release: Release, settings: Settings) -> Rendered:
+def run_release(release: Release, settings: Settings) -> Steps[Rendered]:
     """Every step of a release. Rendering, the costly half, happens here; the rest waits for `finish`."""
     defaults, *layers = resolved_layers(release)
     edits = _read_edits(defaults, layers)
     for_source = [layer.for_source for layer in layers]
     values = Values(for_source, stack(defaults.for_source, for_source))
-    objects, of_values = _render(release, defaults, values, settings, edits.value_ignores)
+    yield
+    of_keys = _value_findings(release, defaults, values, edits.value_ignores) if settings.check_values else []
+    yield
+    objects, of_values = yield from _render(release, values, settings, of_keys)
+    yield
 
     def edit(rendered: Sequence[Manifest], facts: EnvironmentFacts) -> _Edited:
         manifests = _with_namespace(rendered, release.info.namespace, facts.crds)
@@ -90,20 +97,23 @@ def run_release(release: Release, settings: Settings) -> Rendered:
             key_uses=[*patch_keys, *edits.key_uses([*rendered, *own])],
         )
 
-    def finish(environment: EnvironmentFacts) -> Finished:
+    def finish(environment: EnvironmentFacts) -> Steps[Finished]:
         facts = environment._replace(crds={**environment.crds, **settings.crds, **provides.crds})
         edited = edit(objects, facts)
         manifests = without_crds_of_others(edited.manifests, provides.crds, environment.crds)
         ignores = joined_ignores((ignores_of(manifests), edited.ignores))
+        yield
+        summary = (yield from _summary(manifests, settings, facts, ignores)) if settings.check_objects else None
         # Values that stop the render leave no objects, which is no fault of the keys.
         was_stopped = not objects and failed(of_values)
         findings = without_ignored([*of_values, *edited.findings], {**ignores, **edits.value_ignores})
-        findings, summary = _without_follow_ons(findings, _summary(manifests, settings, facts, ignores))
+        findings, summary = _without_follow_ons(findings, summary)
         return Finished(
             manifests=manifests,
             findings=findings,
             summary=summary,
             crds=facts.crds,
+            environment=environment,
             key_uses=[use._replace(miss=None) for use in edited.key_uses] if was_stopped else edited.key_uses,
         )
 
@@ -156,26 +166,27 @@ def _read_edits(defaults: Layer, layers: Sequence[Layer]) -> "ReleaseEdits | _No
 
 
 def _render(
-    release: Release, defaults: Layer, values: Values, settings: Settings, ignores: Ignores
-) -> tuple[list[Manifest], list[Finding]]:
-    """The source's objects, and the findings about its values. There are no objects if the values are to blame."""
-    findings = _value_findings(release, defaults, values, ignores) if settings.check_values else []
+    release: Release, values: Values, settings: Settings, findings: list[Finding]
+) -> Steps[tuple[list[Manifest], list[Finding]]]:
+    """The source's objects, and all the findings about its values. There are no objects if the values are to blame."""
     if any(finding.rule == "values/schema" for finding in findings):
         return [], findings
     render = release.source.render_again if release.again else release.source.render
     try:
         with unused_keys() as unused:
-            objects = render(values, release.info, settings.cluster)
+            made = render(values, release.info, settings.cluster)
+        yield
+        objects = list(made)
     except TemplaterError as error:
         if not failed(findings):
             raise TemplaterError(error.message, error.at, error.hint, findings) from None
         # A misspelt key is the likely cause, so it comes first.
         return [], [*findings, found("values/render-failed", error.message, at=error.at, hint=error.hint)]
-    if settings.check_values:
-        from templater.checks.values import unexpanded_templates
+    if not settings.check_values:
+        return objects, findings
+    from templater.checks.values import unexpanded_templates
 
-        findings += [*dict.fromkeys(unused), *unexpanded_templates(release.source, values, objects)]
-    return objects, findings
+    return objects, [*findings, *dict.fromkeys(unused), *unexpanded_templates(release.source, values, objects)]
 
 
 def _value_findings(release: Release, defaults: Layer, values: Values, ignores: Ignores) -> list[Finding]:
@@ -235,9 +246,7 @@ def _without_follow_ons(
 
 def _summary(
     manifests: Sequence[Manifest], settings: Settings, facts: EnvironmentFacts, ignores: Ignores
-) -> "CheckSummary | None":
-    if not settings.check_objects:
-        return None
+) -> Steps["CheckSummary"]:
     from templater.checks.summary import summarise
 
     return summarise(

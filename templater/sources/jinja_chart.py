@@ -1,6 +1,7 @@
 """Loads and renders a chart of ours."""
 
 import json
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from templater import limits
@@ -84,7 +85,7 @@ class JinjaChart(Source):
     def packed_text(self, path: str) -> str:
         return self._files.text(path)
 
-    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> Iterator[Manifest]:
         """The CRDs of the chart and its subcharts, then all their objects in Helm's install order."""
         crds: list[list[Manifest]] = []
         documents: list[tuple[Node, Origin]] = []
@@ -95,13 +96,18 @@ class JinjaChart(Source):
                 info = release._replace(name="-".join((release.name, *use.path))) if use.path else release
                 documents += chart._documents(use.values, info, cluster)
                 crds.append(chart._crds)
-        manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
-        return _equal_ones_once(crds) + sorted(manifests, key=lambda manifest: install_order(manifest.kind))
+        return _objects(crds, documents)
 
     def _documents(self, values: Node, release: ReleaseInfo, cluster: Capabilities) -> list[tuple[Node, Origin]]:
         _check_kube_version(self._metadata, cluster.kube.wanted)
         names = {"values": values, "release": _SeenRelease(release, cluster), "chart": self._metadata}
         return self._renderer.render(self._templates, names)
+
+
+def _objects(crds_by_chart: list[list[Manifest]], documents: list[tuple[Node, Origin]]) -> Iterator[Manifest]:
+    yield from _equal_ones_once(crds_by_chart)
+    manifests = manifests_of(documents, Copier(limits.OUTPUT_BYTES))
+    yield from sorted(manifests, key=lambda manifest: install_order(manifest.kind))
 
 
 def _equal_ones_once(crds_by_chart: list[list[Manifest]]) -> list[Manifest]:

@@ -1,7 +1,7 @@
 """What every source of objects offers. Nothing after rendering asks which kind of source it was."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -120,10 +120,10 @@ class Source(ABC):
     def _digest(self) -> str: ...
 
     @abstractmethod
-    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
-        """The release's objects, in the order to install them."""
+    def render(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> Iterable[Manifest]:
+        """The release's objects, in the order to install them. Going over them may still raise."""
 
-    def render_again(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> list[Manifest]:
+    def render_again(self, values: Values, release: ReleaseInfo, cluster: Capabilities) -> Iterable[Manifest]:
         """A second render, in which whatever depends on chance or on the clock comes out differently."""
         return self.render(values, release, cluster)
 

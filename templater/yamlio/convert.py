@@ -65,7 +65,7 @@ class Copier:
         """A copy of an edited tree. What the edit left alone is shared with `old_copy`, and is not counted."""
         if not (isinstance(node, dict) and isinstance(old, dict)):
             return self.copy(node, depth)
-        result = {}
+        result: dict[str, Any] = {}
         for key, value in node.items():
             name = key.exact if type(key) is Text else str(key)
             if name not in old_copy:

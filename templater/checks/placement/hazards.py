@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from templater.checks.api.server import Verdict
 from templater.findings import Finding
 from templater.kube.affinity import HOSTNAME, meant_topology, pod_selector, pod_terms, required_topologies
 from templater.kube.claims import ONE_POD, mounted_claims, single_writer
+from templater.kube.manifest import Manifest
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import matches
 from templater.kube.workloads import POD_TEMPLATE_HASH, Scale, Workload, WorkloadKey, own_scale, workload_key
@@ -15,9 +15,9 @@ from templater.yamlio.nodes import dig
 _PLAUSIBLE_LABELS = ("zone", "region", "node")
 
 
-def slipped_topologies(verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+def slipped_topologies(workloads: Sequence[Workload]) -> Iterator[Finding]:
     """The required rules over an everyday word, such as `host`, in place of the label that it means."""
-    for workload in (verdict.workload for verdict in verdicts if verdict.workload):
+    for workload in workloads:
         for key, path in required_topologies(workload.pod):
             if key not in _PLAUSIBLE_LABELS and (meant := meant_topology(key)):
                 short = "node" if meant == HOSTNAME else meant.rpartition("/")[2]
@@ -30,15 +30,14 @@ def slipped_topologies(verdicts: Sequence[Verdict]) -> Iterator[Finding]:
 
 
 def single_writer_rollouts(
-    verdicts: Sequence[Verdict], scales: Mapping[WorkloadKey, Scale]
+    workloads: Sequence[Workload], claims: Sequence[Manifest], scales: Mapping[WorkloadKey, Scale]
 ) -> list[tuple[WorkloadKey, Finding]]:
     """The Deployments whose new pod needs a claim that the old one keeps. A plan may show that they finish."""
+    if not claims:
+        return []
     modes = {
-        (claim.namespace, claim.name): single_writer(dig(claim.data, ("spec", "accessModes")) or ())
-        for claim in (verdict.read for verdict in verdicts if verdict.read)
-        if (claim.group, claim.kind) == ("", "PersistentVolumeClaim")
+        (claim.namespace, claim.name): single_writer(dig(claim.data, ("spec", "accessModes")) or ()) for claim in claims
     }
-    workloads = [verdict.workload for verdict in verdicts if modes and verdict.workload]
     return [
         (workload_key(workload.manifest), finding)
         for workload in workloads
