@@ -21,6 +21,8 @@ class AskedComponents:
 
     def refuse_slips(self, chart_names: Callable[[], Iterable[str]]) -> None:
         """`chart_names` gives the strings in the chart's templates, where a component that is turned off still is."""
+        if not self._tables:
+            return
         asked = set(map(_dashed, self._asked))
         keys = (key for table in self._tables.values() for key in table if _dashed(key) not in asked)
         slips = [(key, meant) for key in keys if (meant := misspelt(key, self._asked))]

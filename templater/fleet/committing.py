@@ -27,8 +27,8 @@ def committable(instance: ReleaseInstance, manifests: Sequence[Manifest]) -> Com
     barred = {
         manifest: path
         for manifest, content in zip(manifests, files.values(), strict=True)
-        if not is_crd(manifest)
-        and may_hold_secret(content.decode())
+        if may_hold_secret(content.decode())
+        and not is_crd(manifest)
         and instance.secrets.handling(manifest.name) != "allow"
         and (path := secret_in(manifest.data)) is not None
     }

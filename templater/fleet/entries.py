@@ -113,6 +113,7 @@ def _instance(release: str, entry: _Entry, environment: Environment, paths: Flee
     return ReleaseInstance(
         environment=environment,
         release=release,
+        folder=f"{environment.name}/{release}",
         name=filled(entry.name, names),
         vars=all_vars,
         chart=_chart(entry, names, paths),

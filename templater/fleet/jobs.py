@@ -135,7 +135,7 @@ class Jobs:
             failure = error
             return _Provided(instance.environment.name, instance.release, NO_FACTS), lambda _: at_once(failure)
 
-        def attempt(facts: EnvironmentFacts) -> Steps[Attempt]:
+        def attempt(facts: EnvironmentFacts) -> "Steps[Attempt]":
             try:
                 return (yield from finish(facts))
             except TemplaterError as error:
@@ -191,7 +191,7 @@ class Jobs:
 def _halves(release: Release, settings: Settings, hand_back: Callable[[Finished], ReleaseResult]) -> Steps[Halves]:
     rendered = yield from run_release(release, settings)
 
-    def finish(facts: EnvironmentFacts) -> Steps[ReleaseResult]:
+    def finish(facts: EnvironmentFacts) -> "Steps[ReleaseResult]":
         finished = yield from rendered.finish(facts)
         yield
         return hand_back(finished)

@@ -53,11 +53,11 @@ def is_copy(path: str, file: Generated, exists: Callable[[str], bool]) -> bool:
 
 def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
     """One file for each object, under a name that no other has, even on a disk that ignores case."""
-    stems = [manifest.ref.replace(f"{manifest.kind}/", f"{manifest.kind.lower()}-", 1) for manifest in manifests]
-    counts = Counter(stems)
+    stems = [f"{manifest.kind.lower() or '?'}-{manifest.shown_name}" for manifest in manifests]
+    shared = {stem for stem, count in Counter(stems).items() if count > 1} if len(set(stems)) < len(stems) else ()
     files: Files = {}
     for manifest, stem in zip(manifests, stems, strict=True):
-        if counts[stem] > 1 or len(stem) > _LONGEST_STEM or _UNSAFE.search(stem):
+        if stem in shared or len(stem) > _LONGEST_STEM or _UNSAFE.search(stem):
             # Objects with only a generateName have no identity but their content.
             identity = "/".join(manifest.identity) if manifest.name else dump(manifest.data)
             stem = f"{_UNSAFE.sub('_', stem)[:_LONGEST_STEM]}_{hashlib.sha256(identity.encode()).hexdigest()[:8]}"

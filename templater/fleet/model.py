@@ -38,6 +38,8 @@ class ReleaseInstance(NamedTuple):
     environment: Environment
     release: str
     """Its key in fleet.yaml, which names its folder."""
+    folder: str
+    """`<environment>/<release>`."""
     name: str
     vars: Mapping[str, Node]
     """The environment's, with the fleet's defaults below them and the release's own above."""
@@ -48,10 +50,6 @@ class ReleaseInstance(NamedTuple):
     settings: Sequence[Layer]
     """Its `set`, a layer for each key."""
     secrets: SecretRules
-
-    @property
-    def folder(self) -> str:
-        return f"{self.environment.name}/{self.release}"
 
     @property
     def layers(self) -> list[str]:

@@ -29,6 +29,7 @@ class Manifest:
     """
 
     __slots__ = (
+        "annotations",
         "api_version",
         "at",
         "data",
@@ -59,6 +60,8 @@ class Manifest:
         self.tree, self.at, self.data = tree, at, data
         metadata = data.get("metadata")
         self.metadata: Data = metadata if type(metadata) is dict else {}
+        annotations = self.metadata.get("annotations")
+        self.annotations: Data = annotations if type(annotations) is dict else {}
         self.api_version, self.kind = _name(data.get("apiVersion")), _name(data.get("kind"))
         self.group = self.api_version.rpartition("/")[0]
         self.name = _name(self.metadata.get("name"))
@@ -78,7 +81,11 @@ class Manifest:
 
     @property
     def ref(self) -> str:
-        return f"{self.kind or '?'}/{self.name or _name(self.metadata.get('generateName')) or '?'}"
+        return f"{self.kind or '?'}/{self.shown_name}"
+
+    @property
+    def shown_name(self) -> str:
+        return self.name or _name(self.metadata.get("generateName")) or "?"
 
     @property
     def subject(self) -> Subject:
@@ -94,8 +101,7 @@ class Manifest:
         return self.kind == "Secret" and not self.group
 
     def annotation(self, name: str) -> str | None:
-        annotations = self.metadata.get("annotations")
-        return _name(annotations[name]) if type(annotations) is dict and name in annotations else None
+        return _name(self.annotations[name]) if name in self.annotations else None
 
     def origin(self, path: Path = (), *, key: bool = False) -> Origin:
         """A map or list that a built-in template made is blamed on a value in it, which its user can change.
@@ -127,9 +133,8 @@ def _name(value: Any) -> str:
 
 def ignores_of(manifests: Iterable[Manifest]) -> Ignores:
     """The rules that objects silence for themselves, with their annotation."""
-    return joined_ignores(
-        {manifest.subject: frozenset(rules)} for manifest in manifests if (rules := _ignored(manifest))
-    )
+    annotated = [manifest for manifest in manifests if IGNORE_ANNOTATION in manifest.annotations]
+    return joined_ignores({item.subject: frozenset(rules)} for item in annotated if (rules := _ignored(item)))
 
 
 def _ignored(manifest: Manifest) -> list[str]:

@@ -13,7 +13,7 @@ _KIND = re.compile(r"Secret\b")
 
 def may_hold_secret(text: str) -> bool:
     """A quick look at YAML or JSON, which spares most objects the search."""
-    return _KIND.search(text) is not None
+    return "Secret" in text and _KIND.search(text) is not None
 
 
 def is_secret_with_data(node: dict[str, Any]) -> bool:

@@ -19,11 +19,12 @@ def with_hooks_settled(
     manifests: Sequence[Manifest], handling: HookHandling
 ) -> tuple[Sequence[Manifest], list[Finding]]:
     """The objects that are safe to apply, and what there is to say of the hooks."""
-    if handling == "keep" or not any(manifest.annotation(_ANNOTATION) for manifest in manifests):
+    hooks = [manifest for manifest in manifests if _ANNOTATION in manifest.annotations]
+    if handling == "keep" or not hooks:
         return manifests, []
     if handling == "refuse":
-        return list(map(_replaceable, manifests)), [_refusal(hook) for hook in manifests if _is_untimely(hook)]
-    upgrades = {hook.identity for hook in manifests if hook.name and _events(hook) & _ON_UPGRADE}
+        return list(map(_replaceable, manifests)), [_refusal(hook) for hook in hooks if _is_untimely(hook)]
+    upgrades = {hook.identity for hook in hooks if hook.name and _events(hook) & _ON_UPGRADE}
     kept = [
         manifest
         for manifest in manifests

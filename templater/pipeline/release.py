@@ -97,7 +97,7 @@ def run_release(release: Release, settings: Settings) -> Steps[Rendered]:
             key_uses=[*patch_keys, *edits.key_uses([*rendered, *own])],
         )
 
-    def finish(environment: EnvironmentFacts) -> Steps[Finished]:
+    def finish(environment: EnvironmentFacts) -> "Steps[Finished]":
         facts = environment._replace(crds={**environment.crds, **settings.crds, **provides.crds})
         edited = edit(objects, facts)
         manifests = without_crds_of_others(edited.manifests, provides.crds, environment.crds)

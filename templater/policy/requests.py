@@ -19,5 +19,5 @@ def not_given(name: str, manifest: Manifest, given: Iterable[str] = ()) -> Templ
 def refuse_placement_requests(manifests: Iterable[Manifest]) -> None:
     """For a run without policies, where the placement that an object asks for would be lost."""
     for manifest in manifests:
-        if (name := manifest.annotation(ANNOTATION)) is not None:
-            raise not_given(name, manifest)
+        if ANNOTATION in manifest.annotations:
+            raise not_given(manifest.annotation(ANNOTATION) or "", manifest)

@@ -32,7 +32,7 @@ class ChartReference(NamedTuple):
 
     @property
     def is_namespaces(self) -> bool:
-        return self == ChartReference(NAMESPACES_CHART)
+        return self.chart == NAMESPACES_CHART and self == ChartReference(NAMESPACES_CHART)
 
     @property
     def takes_values(self) -> bool:

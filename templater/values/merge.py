@@ -29,15 +29,14 @@ class Overlay(MaybeMap):
 
 def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
     # deepmerge's own strategy writes into `base`, but layers are shared between releases.
-    merged = Map(base)
+    merged = Map(base | later)
     merged.at = place(later)
     if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
         merged.nulled = nulled
     for key, value in later.items():
         if isinstance(value, _MERGEABLE) and isinstance(earlier := base.get(key), _MERGEABLE):
             are_maps = isinstance(value, dict) and isinstance(earlier, dict)
-            value = merger.value_strategy(path, earlier, value) if are_maps else Overlay(earlier, value)
-        merged[key] = value
+            merged[key] = merger.value_strategy(path, earlier, value) if are_maps else Overlay(earlier, value)
     return merged
 
 

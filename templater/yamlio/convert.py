@@ -37,8 +37,8 @@ class Copier:
         if isinstance(node, dict):
             if depth > limits.DEPTH:
                 raise too_deep(origin(node))
-            size = len(node) * (2 * depth + 1)
             result = {}
+            size = 0
             for key, value in node.items():
                 name = key.exact if type(key) is Text else str(key)
                 if type(value) is Text and "\n" not in value:
@@ -50,13 +50,13 @@ class Copier:
         elif isinstance(node, _LISTS):
             if depth > limits.DEPTH:
                 raise too_deep(None)
-            size = len(node) * (2 * depth + 1)
             result = []
+            size = 0
             for item in node:  # a comprehension would make `self` and `depth` cells, which slows every call
                 result.append(self.copy(item, depth + 1))
         else:
             return self._scalar(node, depth)
-        self.size += size
+        self.size += size + len(node) * (2 * depth + 1)
         if self.size > self.limit:
             raise too_large(limit=int(self.limit))
         return result

@@ -73,7 +73,7 @@ def parse(
         hint = "install PyYAML from a wheel: pip install --force-reinstall --only-binary PyYAML PyYAML"
         raise TemplaterError("this PyYAML was built without libyaml, which templater needs", hint=hint)
     ended = source if source.endswith("\n") else source + "\n"
-    parser: Any = yaml.CBaseLoader(ended.encode(errors="surrogatepass"))
+    parser: Any = yaml._yaml.CParser(ended.encode(errors="surrogatepass"))
     events = iter(parser.get_event, None)
     try:
         checked = refusing_no_break_spaces(events, place) if "\xa0" in source else events

@@ -6,7 +6,7 @@ trailing space or an emoji. It is also several times slower than this.
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from templater.yamlio.scalars import WORDS
@@ -57,28 +57,33 @@ def _is_plain(value: str) -> bool:
     )
 
 
-class _Spellings(dict[str, str]):
-    """Each string as a scalar on one line. Manifests repeat their strings, so short ones are remembered."""
-
-    def __missing__(self, value: str) -> str:
-        spelling = value if _is_plain(value) else _quoted(value)
-        if len(value) < 200:
-            if len(self) > 50_000:
-                self.clear()
-            self[value] = spelling
-        return spelling
+_SHORT: dict[str, str] = {}
+"""How short strings of one line are spelt, as a key or as a value. Manifests repeat them endlessly."""
 
 
-_SPELLINGS = _Spellings()
+def _one_line(value: str) -> str:
+    spelling = value if _is_plain(value) else _quoted(value)
+    if len(spelling) <= _LONGEST_SIMPLE_KEY and "\n" not in value:
+        if len(_SHORT) > 50_000:
+            _SHORT.clear()
+        _SHORT[value] = spelling
+    return spelling
+
+
+def _key(key: str, indent: str) -> str:
+    name = _one_line(key)
+    return name if len(name) <= _LONGEST_SIMPLE_KEY else f"? {name}\n{indent}"
 
 
 def _scalar(value: Any, indent: str) -> str:
     if isinstance(value, str):
-        return _multiline(value, indent) if "\n" in value else _SPELLINGS[value]
+        return _multiline(value, indent) if "\n" in value else _SHORT.get(value) or _one_line(value)
     if isinstance(value, float):
         # YAML 1.1 reads an exponent as a number only after a dot.
         return repr(value) if "." in repr(value) else repr(value).replace("e", ".0e")
-    return str(value) if type(value) is int else json.dumps(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return json.dumps(value)
 
 
 def _multiline(value: str, indent: str) -> str:
@@ -90,30 +95,27 @@ def _multiline(value: str, indent: str) -> str:
     return f"|{width}{chomp}\n" + "\n".join([line and indent + line for line in lines])
 
 
-def _block(node: Any, lead: str, indent: str, write: Callable[[str], None]) -> None:
-    """`lead` starts the first line, which may follow a dash, and `indent` the others."""
+def _block(node: Any, lead: str, indent: str, lines: list[str]) -> None:
+    """Adds to `lines`. `lead` starts the first, which may follow a dash, and `indent` the others."""
     deeper = indent + "  "
-    spellings = _SPELLINGS
     if type(node) is dict:
         for key, value in node.items():
-            name = spellings[key]
-            if len(name) > _LONGEST_SIMPLE_KEY:
-                name = f"? {name}\n{indent}"
+            name = _SHORT.get(key) or _key(key, indent)
             kind = type(value)
-            if kind is str and "\n" not in value:
-                write(f"{lead}{name}: {spellings[value]}\n")
-            elif value and (kind is dict or kind is list):
-                write(f"{lead}{name}:\n")
-                _block(value, deeper, deeper, write)
+            if kind is str:
+                lines.append(f"{lead}{name}: {_SHORT.get(value) or _scalar(value, deeper)}\n")
+            elif (kind is dict or kind is list) and value:
+                lines.append(f"{lead}{name}:\n")
+                _block(value, deeper, deeper, lines)
             else:
-                write(f"{lead}{name}: {_scalar(value, deeper)}\n")
+                lines.append(f"{lead}{name}: {value if kind is int else _scalar(value, deeper)}\n")
             lead = indent
     else:
         for item in node:
-            if item and type(item) in (dict, list):
-                _block(item, lead + "- ", deeper, write)
+            if (type(item) is dict or type(item) is list) and item:
+                _block(item, lead + "- ", deeper, lines)
             else:
-                write(f"{lead}- {_scalar(item, deeper)}\n")
+                lines.append(f"{lead}- {_scalar(item, deeper)}\n")
             lead = indent
 
 
@@ -122,7 +124,7 @@ def dump(data: Any) -> str:
     if not data or type(data) not in (dict, list):
         return inline(data) + "\n"
     lines: list[str] = []
-    _block(data, "", "", lines.append)
+    _block(data, "", "", lines)
     return "".join(lines)
 
 
@@ -136,7 +138,7 @@ def inline(data: Any) -> str:
         return "{" + ", ".join(f"{inline(key)}: {inline(value)}" for key, value in data.items()) + "}"
     if isinstance(data, list):
         return "[" + ", ".join(map(inline, data)) + "]"
-    return _SPELLINGS[data] if isinstance(data, str) else _scalar(data, "")
+    return _one_line(data) if isinstance(data, str) else _scalar(data, "")
 
 
 def dump_json(data: Any) -> str:

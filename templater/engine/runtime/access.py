@@ -125,7 +125,7 @@ _MUTATORS = frozenset("append extend insert pop popitem remove clear update setd
 def method(value: Node, name: str, site: Site) -> Any:
     """The function that `value.name(…)` calls."""
     if isinstance(value, Module):
-        return lookup(value, (name,), site)
+        return value.get(name) or lookup(value, (name,), site)
     if value is None:
         return partial(_MAP_METHODS[name], {}) if name in _MAP_METHODS else lambda *_, **__: None
     if isinstance(value, dict):

@@ -15,7 +15,8 @@ from templater.origins import Origin
 from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, place, text
 from templater.yamlio.reader import Bare, MergeKey, splice
 
-Filler = Callable[[Sequence[Node]], Node]
+_Values = Sequence[Node]
+Filler = Callable[[_Values], Node]
 
 NOTHING = ...
 """What an inline `if` with no `else` hands to its hole: absent as a whole value, and empty inside a string."""
@@ -109,7 +110,7 @@ class FillerBuilder:
             return self._string(node)
         hole = self._hole(index)
 
-        def whole(values: Sequence[Node]) -> Node:
+        def whole(values: _Values) -> Node:
             value = values[index]
             return value if type(value) in _READY else _as_data(value, hole)
 
@@ -124,7 +125,7 @@ class FillerBuilder:
             indentation = indentation_before(parts[slot - 1]) if index in self._alone else ""
             holes.append((slot, index, self._hole(index), indentation))
 
-        def string(values: Sequence[Node]) -> str:
+        def string(values: _Values) -> str:
             filled = parts.copy()
             for slot, index, hole, indentation in holes:
                 value = values[index]
@@ -139,7 +140,7 @@ class FillerBuilder:
             return string
         hole = self._hole(index)
 
-        def key(values: Sequence[Node]) -> Node:
+        def key(values: _Values) -> Node:
             if values[index] is NOTHING:
                 raise TemplaterError("this key is absent", hole.at, "put the whole entry inside `{% if … %}`")
             return string(values)
@@ -157,7 +158,7 @@ class FillerBuilder:
             return None
         base = dict(node)
 
-        def fill_map(values: Sequence[Node]) -> Node:
+        def fill_map(values: _Values) -> Node:
             result = base.copy()
             absent: tuple[str, ...] = ()
             for key, fill in planned:
@@ -175,7 +176,7 @@ class FillerBuilder:
             for key, value in node.items()
         ]
 
-        def fill_map(values: Sequence[Node]) -> Node:
+        def fill_map(values: _Values) -> Node:
             entries, absent = [], []
             for key, make_key, value, fill in planned:
                 name = make_key(values) if make_key else key
@@ -203,7 +204,7 @@ class FillerBuilder:
         if not any(fill for _, fill, _ in planned):
             return None
 
-        def fill_list(values: Sequence[Node]) -> Node:
+        def fill_list(values: _Values) -> Node:
             result = Seq()
             for item, fill, only_splices in planned:
                 if fill is None:
@@ -225,7 +226,7 @@ class FillerBuilder:
         is_lone = len(item) == 1
         fill = self.filler(item[merge_key] if is_lone else item)
 
-        def items(values: Sequence[Node]) -> Node:
+        def items(values: _Values) -> Node:
             value = fill(values)
             if value is None or isinstance(value, list):
                 return value
