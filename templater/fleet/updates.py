@@ -3,20 +3,23 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from templater.checks.api.server import server_of
-from templater.checks.updates.rules import DATA_LOSS, is_judged, judge_change, judge_changes, stale_pods
+from templater.checks.api.server import Server, server_of
+from templater.checks.updates.rules import DATA_LOSS, judge_changes, stale_pods
 from templater.checks.updates.stale_config import LONG_RUNNING_KINDS
 from templater.checks.updates.verdicts import Judgement
 from templater.findings import Finding, Subject, found, without_ignored
-from templater.fleet.layout import Files, by_folder, environment_of, folder_of, unhashed_name
+from templater.fleet.layout import Files, by_folder, environment_of
 from templater.fleet.model import Fleet, ReleaseInstance
+from templater.fleet.moves import Folders, environment_crds, moves_into
 from templater.fleet.release_update import readable_objects
 from templater.fleet.results import ReleaseResult
+from templater.kube.crds import NO_CRDS, Crds
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import bundled_versions
+from templater.kube.schemas import bundled_versions, is_builtin_group
 from templater.wildcards import fits
 
 _WORKLOAD_FILES = tuple(f"{kind.lower()}-" for kind in LONG_RUNNING_KINDS)
@@ -31,16 +34,10 @@ def update_findings(
 ) -> list[Placed]:
     """What is wrong with going from `previous` to the `releases`, each with the flag that lets it through."""
     instances = {instance.folder: instance for instance in fleet.instances}
-    environments: dict[str, tuple[dict[str, Files], dict[str, ReleaseResult]]] = {}
-    for folder, files in by_folder(previous).items():
-        environments.setdefault(environment_of(folder), ({}, {}))[0][folder] = files
-    for folder, release in releases.items():
-        if environment_of(folder) in environments:
-            environments[environment_of(folder)][1][folder] = release
     findings = []
-    for name, (before, after) in environments.items():
-        version = fleet.environments[name].kube.bundled if name in fleet.environments else bundled_versions()[-1]
-        for folder, finding in _EnvironmentUpdate(before, after, fleet.output, version).findings(instances):
+    for update in _environment_updates(fleet, previous, releases):
+        name = update.environment
+        for folder, finding in update.findings(instances):
             target = f"{folder}/{finding.object or '*'}"
             if not any(fits(pattern, target) for pattern in accepted):
                 flag = f"--accept {shlex.quote(target if name in fleet.environments else f'{name}/*')}"
@@ -50,15 +47,36 @@ def update_findings(
     return findings
 
 
+def _environment_updates(
+    fleet: Fleet, previous: Files, releases: Mapping[str, ReleaseResult]
+) -> list["_EnvironmentUpdate"]:
+    """One for each environment that had files."""
+    before: defaultdict[str, dict[str, Files]] = defaultdict(dict)
+    for folder, files in by_folder(previous).items():
+        before[environment_of(folder)][folder] = files
+    after: defaultdict[str, dict[str, ReleaseResult]] = defaultdict(dict)
+    for folder, release in releases.items():
+        after[environment_of(folder)][folder] = release
+    return [_EnvironmentUpdate(fleet, name, folders, after[name]) for name, folders in before.items()]
+
+
 class _EnvironmentUpdate:
-    def __init__(self, before: dict[str, Files], after: dict[str, ReleaseResult], output: str, version: str) -> None:
+    def __init__(self, fleet: Fleet, environment: str, before: Folders, after: Mapping[str, ReleaseResult]) -> None:
+        self.environment = environment
+        self._fleet = fleet
         self._before = before
         self._after = after
-        self._output = output
-        self._version = version
+        self._files = {folder: release.files for folder, release in after.items()}
+        self._moves = moves_into(before, self._files, fleet.output)
+
+    @property
+    def _server(self) -> Server:
+        environment = self._fleet.environments.get(self.environment)
+        return server_of(environment.kube.bundled if environment else bundled_versions()[-1])
 
     def findings(self, instances: Mapping[str, ReleaseInstance]) -> Iterator[Placed]:
-        for folder, finding in (*self._of_releases(instances), *self._of_moved_objects(), *self._of_stale_pods()):
+        of_moves = [(folder, item) for folder, judgement in self._judged_moves.items() for item in judgement.findings]
+        for folder, finding in (*self._of_releases(instances), *of_moves, *self._of_stale_pods()):
             summary = self._after[folder].summary if folder in self._after else None
             yield from ((folder, kept) for kept in without_ignored([finding], summary.ignores if summary else {}))
 
@@ -69,7 +87,7 @@ class _EnvironmentUpdate:
                 if not release.files:
                     yield folder, _renders_nothing(instances[folder])
             else:
-                judgement = judge_changes(readable_objects(files, self._output), [], server_of(self._version))
+                judgement = judge_changes(readable_objects(files, self._fleet.output), [], self._server)
             yield from ((folder, self._naming_new_home(folder, finding)) for finding in judgement.findings)
 
     def _naming_new_home(self, folder: str, finding: Finding) -> Finding:
@@ -87,64 +105,55 @@ class _EnvironmentUpdate:
             for (_, kind, _, name), namespace, _ in (release.summary.definitions if release.summary else ())
         }
 
-    def _of_moved_objects(self) -> Iterator[Placed]:
-        """An object that another release takes over is still an update to the server."""
-        now = {folder: release.files for folder, release in self._after.items()}
-        gone = _only_in(self._before, now)
-        new = _only_in(now, self._before) if gone else {}
-        names = set(map(unhashed_name, gone)) & set(map(unhashed_name, new))
-        earlier = {old.identity: (folder, old) for folder, old in self._objects_named(names, gone) if old.name}
-        for folder, manifest in self._objects_named(names, new):
-            old_folder, old = earlier.get(manifest.identity, (None, None))
-            # A change of file within one release has been judged with that release.
-            if old and old_folder != folder and is_judged(manifest):
-                verdict = judge_change(old, manifest, server_of(self._version))
-                yield from ((folder, finding) for finding in verdict.findings)
+    @cached_property
+    def _judged_moves(self) -> dict[str, Judgement]:
+        """For each release, the objects that it takes over. Its own judgement has them as new ones."""
+        return {
+            folder: judge_changes([move.old for move in moves], [move.new for move in moves], self._server, self._crds)
+            for folder, moves in self._moves.items()
+        }
 
-    def _objects_named(self, names: Collection[str], files: Files) -> Iterator[tuple[str, Manifest]]:
-        """The objects in the files with these unhashed names, each after its folder."""
-        for path in sorted(files):
-            if unhashed_name(path) in names:
-                yield from ((folder_of(path), item) for item in readable_objects({path: files[path]}, self._output))
+    @cached_property
+    def _crds(self) -> Crds:
+        """They are slow to read, and matter only if a custom resource changes as it moves."""
+        changed = (new for moves in self._moves.values() for old, new in moves if old.data != new.data)
+        if all(is_builtin_group(manifest.group, self._server.version) for manifest in changed):
+            return NO_CRDS
+        return environment_crds(self._fleet, self.environment, self._before, self._files)
 
     def _of_stale_pods(self) -> Iterator[Placed]:
-        judgements = {folder: release.update for folder, release in self._after.items() if release.update}
-        folders = {change: folder for folder, judgement in judgements.items() for change in judgement.config_changes}
+        of_releases = [(folder, release.update) for folder, release in self._after.items() if release.update]
+        judgements = [*of_releases, *self._judged_moves.items()]
+        folders = {change: folder for folder, judgement in judgements for change in judgement.config_changes}
         if not folders:
             return
         names = {change.config[2].encode() for change in folders}
-        restarted = {
-            (folder, f"{kind.lower()}-{name}.yaml")
-            for folder, judgement in judgements.items()
-            for _, kind, _, name in judgement.restarted
-        }
-        # Parsing every workload would take as long as the build, so only those that spell out such a name are read.
-        suspects = {
-            path: content
-            for folder in self._after.keys() & self._before.keys()
-            for path, content in self._after[folder].files.items()
-            if (file := posixpath.basename(path)).startswith(_WORKLOAD_FILES)
-            and (folder_of(path), file) not in restarted
-            and not names.isdisjoint(_NAME.findall(content))
-        }
-        identities = {identity for judgement in judgements.values() for identity in judgement.restarted}
-        unchanged = [
-            item
-            for item in readable_objects(dict(sorted(suspects.items())), self._output)
-            if item.identity not in identities
-        ]
-        if unchanged:
-            for change, finding in stale_pods(list(folders), unchanged, server_of(self._version)):
+        if unchanged := [*self._unchanged_workloads(names, of_releases), *self._moved_without_restart()]:
+            for change, finding in stale_pods(list(folders), unchanged, self._server):
                 yield folders[change], finding
 
+    def _unchanged_workloads(self, names: set[bytes], judgements: Sequence[tuple[str, Judgement]]) -> list[Manifest]:
+        """Parsing every workload would take as long as the build, so only those that spell out a name are read."""
+        restarted = {identity for _, judgement in judgements for identity in judgement.restarted}
+        restarted_files = {
+            f"{folder}/{kind.lower()}-{name}.yaml"
+            for folder, judgement in judgements
+            for _, kind, _, name in judgement.restarted
+        }
+        suspects = {
+            path: content
+            for folder in self._files.keys() & self._before.keys()
+            for path, content in self._files[folder].items()
+            if posixpath.basename(path).startswith(_WORKLOAD_FILES)
+            and path not in restarted_files
+            and not names.isdisjoint(_NAME.findall(content))
+        }
+        workloads = readable_objects(dict(sorted(suspects.items())), self._fleet.output)
+        return [manifest for manifest in workloads if manifest.identity not in restarted]
 
-def _only_in(side: Mapping[str, Files], other: Mapping[str, Files]) -> Files:
-    return {
-        path: content
-        for folder, files in side.items()
-        for path, content in files.items()
-        if path not in other.get(folder, ())
-    }
+    def _moved_without_restart(self) -> list[Manifest]:
+        restarted = {identity for judgement in self._judged_moves.values() for identity in judgement.restarted}
+        return [new for moves in self._moves.values() for _, new in moves if new.identity not in restarted]
 
 
 def _renders_nothing(instance: ReleaseInstance) -> Finding:

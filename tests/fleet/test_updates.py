@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.checks.test_crds import probe, ranged
 from tests.fleet.test_build import FLEET, SECRET, extra
 from tests.support import pod, workload
 
@@ -149,6 +150,12 @@ def test_a_release_that_fails_is_no_removal_and_a_broken_file_is_repaired(fleet)
 
 
 VOLUME = {"name": "v", "configMap": {"name": "settings"}}
+NESTED = {"name": "v", "configMap": {"name": "settings", "items": [{"key": "level", "path": "conf/level"}]}}
+PROJECTED = {"name": "v", "projected": {"sources": [{"configMap": {"name": "settings"}}]}}
+
+
+def mounting(volume, **mount):
+    return reader(volumes=[volume], volumeMounts=[{"name": "v", "mountPath": "/a", **mount}])
 
 
 def variable(key):
@@ -163,8 +170,15 @@ def variable(key):
         (reader(envFrom=[{"secretRef": {"name": "settings"}}]), False),
         (reader(env=[variable("level")]), True),
         (reader(env=[variable("mode")]), False),
-        (reader(volumes=[VOLUME], volumeMounts=[{"name": "v", "mountPath": "/a", "subPath": "level"}]), True),
-        (reader(volumes=[VOLUME], volumeMounts=[{"name": "v", "mountPath": "/a"}]), False),
+        (reader(envFrom=[{"configMapRef": {"name": "settings", "optional": True}}]), True),
+        (mounting(VOLUME, subPath="level"), True),
+        (mounting(VOLUME, subPath="./level"), True),
+        (mounting(VOLUME, subPath="mode"), False),
+        (mounting(VOLUME, subPathExpr="$(FILE)"), True),
+        (mounting(VOLUME), False),
+        (mounting(NESTED, subPath="conf"), True),
+        (mounting(NESTED, subPath="con"), False),
+        (mounting(PROJECTED, subPath="level"), True),
         (annotated(reader(env=[variable("level")]), {"reloader.stakater.com/auto": "true"}), False),
     ],
 )
@@ -182,6 +196,51 @@ def test_pods_that_keep_old_configuration(fleet, release, pods, stale):
     said = fleet.run("build").stderr
 
     assert ("ConfigMap/settings data.level: changes, but the pods of Deployment/reader" in said) == stale
+
+
+def release_files(project, **releases):
+    """Makes a fleet of these releases, each of which is a list of objects."""
+    entries = {name: {"manifests": f"{name}.yaml"} for name in releases}
+    project.write({"fleet.yaml": {"environments": {"prod": {}}, "releases": entries}})
+    project.write({f"{name}.yaml": objects for name, objects in releases.items()})
+
+
+@pytest.mark.parametrize("home", ["b", "new"])
+@pytest.mark.parametrize("moved", [["ConfigMap"], ["Deployment"], ["ConfigMap", "Deployment"]], ids="+".join)
+@pytest.mark.parametrize("restarts", [False, True])
+def test_pods_keep_old_configuration_wherever_either_moves(project, home, moved, restarts):
+    release_files(project, a=[pod("a"), settings(level="info"), reader(env=[variable("level")])], b=[pod("b")])
+    project.run("build")
+    releases = {"a": [pod("a")], "b": [pod("b")]}
+    for item in (settings(level="debug"), reader(env=[variable("level")], **({"tty": True} if restarts else {}))):
+        releases.setdefault(home if item["kind"] in moved else "a", []).append(item)
+    release_files(project, **releases)
+
+    assert project.run("build").stderr.count("[update/stale-config]") == (0 if restarts else 1)
+
+
+GROWING = ranged(rule="self.low >= oldSelf.low", message="cannot shrink")
+
+
+@pytest.mark.parametrize("selection", ["", "-r a -r b"])
+@pytest.mark.parametrize(("low", "status"), [(4, 1), (6, 0)])
+def test_a_moved_custom_resource_is_held_to_its_transition_rules(project, selection, low, status):
+    release_files(project, crds=[GROWING], a=[pod("a"), probe({"low": 5})], b=[pod("b")])
+    project.run("build")
+    release_files(project, crds=[GROWING], a=[pod("a")], b=[pod("b"), probe({"low": low})])
+
+    said = project.run(f"build {selection}", status).stderr
+
+    assert ("Probe/probe spec: cannot shrink [update/immutable]" in said) == bool(status)
+
+
+def test_the_fleets_own_crds_judge_a_renamed_release(project):
+    text = "crds: [crd.yaml]\nenvironments: {prod: }\nreleases: {%s: {manifests: probe.yaml}}"
+    project.write({"fleet.yaml": text % "old", "crd.yaml": GROWING, "probe.yaml": probe({"low": 5})})
+    project.run("build")
+    project.write({"fleet.yaml": text % "new", "probe.yaml": probe({"low": 4})})
+
+    assert "--accept prod/new/Probe/probe" in project.run("build", 1).stderr
 
 
 def test_pods_that_restart_are_not_stale(fleet):

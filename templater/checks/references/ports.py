@@ -1,6 +1,6 @@
 """A Service's ports, against those of its pods and of other Services."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from templater.checks.placement.selection import PodIndex, Selection
@@ -49,8 +49,12 @@ def broken_target_ports(ports: Iterable[TargetPort], index: PodIndex) -> Iterato
     for selector, name, finding in ports:
         first = next(index.select(selector), None)
         if first and not _is_served(name, selector, index):
-            hint = suggest(name, first.port_names or ()) or "name the container's port, or write its number"
-            yield finding._replace(hint=hint)
+            yield finding._replace(hint=port_hint(name, first.port_names or ()))
+
+
+def port_hint(wanted: str, names: Collection[str]) -> str:
+    """What to do about a port name that is none of these."""
+    return suggest(wanted, names) or "name the container's port, or write its number"
 
 
 def node_ports(service: Manifest) -> Iterator[NodePort]:

@@ -4,18 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from templater.checks.references.offers import request_part
+from templater.checks.references.sources import name_field, variable_sources, volume_sources
 from templater.kube.manifest import Data, Manifest
 from templater.kube.workloads import Workload, containers_with_paths
 from templater.origins import Path
 from templater.yamlio.nodes import dig
 
-_VARIABLE_SOURCES = {
-    "configMapRef": "ConfigMap",
-    "configMapKeyRef": "ConfigMap",
-    "secretRef": "Secret",
-    "secretKeyRef": "Secret",
-}
-_VOLUME_SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
 _GATEWAY_API = "gateway.networking.k8s.io"
 _ROUTES = ("HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute")
 
@@ -55,27 +49,17 @@ def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
         yield from _of_source("Secret", secret, (*path, "imagePullSecrets", index))
     for index, volume in enumerate(pod.get("volumes", ())):
         here = (*path, "volumes", index)
-        yield from _of_holder(volume, _VOLUME_SOURCES, here)
+        for source in volume_sources(volume, here):
+            yield from _of_source(source.kind, source.reference, source.path)
         if claim := volume.get("persistentVolumeClaim"):
             yield Use("PersistentVolumeClaim", claim["claimName"], (*here, "persistentVolumeClaim", "claimName"))
-        for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
-            yield from _of_holder(source, _VOLUME_SOURCES, (*here, "projected", "sources", position))
     for here, container in containers_with_paths(pod, path):
-        for index, source in enumerate(container.get("envFrom", ())):
-            yield from _of_holder(source, _VARIABLE_SOURCES, (*here, "envFrom", index))
-        for index, variable in enumerate(container.get("env", ())):
-            if "valueFrom" in variable:
-                yield from _of_holder(variable["valueFrom"], _VARIABLE_SOURCES, (*here, "env", index, "valueFrom"))
-
-
-def _of_holder(holder: Data, kinds: dict[str, str], path: Path) -> Iterator[Use]:
-    for field, source in holder.items():
-        if field in kinds:
-            yield from _of_source(kinds[field], source, (*path, field))
+        for source in variable_sources(container, here):
+            yield from _of_source(source.kind, source.reference, source.path)
 
 
 def _of_source(kind: str, source: Data, path: Path) -> Iterator[Use]:
-    field = "secretName" if "secretName" in source else "name"
+    field = name_field(source)
     if source.get("optional") or not (name := source.get(field)):
         return
     yield Use(kind, name, (*path, field))

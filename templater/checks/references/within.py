@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from templater.checks.references.names import MISSING_PORT
 from templater.checks.references.offers import Name, Offer
+from templater.checks.references.ports import port_hint
+from templater.checks.references.sources import env_from_sources
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import UNIT, parse_quantity
@@ -17,7 +19,6 @@ from templater.kube.workloads import (
     workload_key,
 )
 from templater.origins import Path
-from templater.wording import suggest
 
 _EXPANSION = re.compile(r"\$\$|\$\(([^()]*)\)")
 # `kubectl get` shows larger amounts in `m` too, when they are not whole: 1.2Gi is 1288490188800m.
@@ -44,9 +45,8 @@ def _unknown_ports(manifest: Manifest, container: Data, path: Path) -> Iterator[
         if isinstance(wanted := action.get("port"), str):
             names = port_names(container)
             if wanted not in names:
-                hint = suggest(wanted, names) or "name the container's port, or write its number"
                 message = f"this container has no port named {wanted}, so this always fails"
-                yield manifest.finding(MISSING_PORT, (*path, *keys, "port"), message, hint)
+                yield manifest.finding(MISSING_PORT, (*path, *keys, "port"), message, port_hint(wanted, names))
 
 
 def _early_variables(
@@ -67,11 +67,10 @@ def _early_variables(
 
 def _may_come_first(variable: str, container: Data, namespace: str, offers: Mapping[Name, Offer]) -> bool:
     """`envFrom` is read before `env`, and a source whose keys are not known may set anything."""
-    for source in container.get("envFrom", ()):
-        kind, field = ("Secret", "secretRef") if "secretRef" in source else ("ConfigMap", "configMapRef")
-        offer = offers.get((namespace, kind, source.get(field, {}).get("name")))
-        prefix = source.get("prefix", "")
-        if variable.startswith(prefix) and (not offer or not offer.parts or variable[len(prefix) :] in offer.parts):
+    for source in env_from_sources(container):
+        offer = offers.get((namespace, source.kind, source.name))
+        keys = offer.parts if offer else None
+        if variable.startswith(source.prefix) and (not keys or variable.removeprefix(source.prefix) in keys):
             return True
     return False
 

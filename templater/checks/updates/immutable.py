@@ -89,6 +89,7 @@ def _first(paths: Iterator[Path], advice: str) -> Iterator[Refusal]:
 
 
 def _steps_into(path: Path, depth: int, fields: Collection[str]) -> bool:
+    """Whether the step at `depth`, counted from 0, is one of these fields."""
     return len(path) > depth and path[depth] in fields
 
 
@@ -121,6 +122,17 @@ _ACCOUNT = ("serviceAccount", "serviceAccountName")
 
 
 def _job(change: Change) -> Iterator[Refusal]:
+    yield from _first(_fixed_in_job_template(change), _NEW_JOB)
+    was, now = change.stored("spec", "completions")
+    lingers = change.written("spec", "completions") == (None, None) and was is not None
+    is_indexed = dig(change.after, ("spec", "completionMode")) == "Indexed"
+    follows_parallelism = is_indexed and now == dig(change.after, ("spec", "parallelism"))
+    if was != now and not lingers and not follows_parallelism:
+        yield Refusal(("spec", "completions"), _NEW_JOB)
+
+
+def _fixed_in_job_template(change: Change) -> Iterator[Path]:
+    """The template's changes, less those that a suspended Job allows."""
     paths = change.differences("spec", "template")
     if not change.written("spec", "template", "spec", "serviceAccountName")[1]:
         paths = (path for path in paths if path[-1] not in _ACCOUNT)  # the old account lingers under its old name
@@ -130,12 +142,7 @@ def _job(change: Change) -> Iterator[Refusal]:
         )
         if Gate.SUSPENDED_JOB_RESOURCES in gates_of(change.version):
             paths = (path for path in paths if not _steps_into(path, 5, ["resources"]))
-    yield from _first(paths, _NEW_JOB)
-    was, now = change.stored("spec", "completions")
-    lingers = change.written("spec", "completions") == (None, None) and was is not None
-    indexed = dig(change.after, ("spec", "completionMode")) == "Indexed"
-    if was != now and not lingers and not (indexed and now == dig(change.after, ("spec", "parallelism"))):
-        yield Refusal(("spec", "completions"), _NEW_JOB)
+    return paths
 
 
 def _pod(change: Change) -> Iterator[Refusal]:

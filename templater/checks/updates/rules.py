@@ -28,7 +28,7 @@ _WHAT_IS_LOST = {
 }
 
 
-class UpdateVerdict(NamedTuple):
+class _Verdict(NamedTuple):
     """What one object's change comes to."""
 
     findings: Sequence[Finding] = ()
@@ -44,15 +44,15 @@ def is_judged(manifest: Manifest, crds: Crds = NO_CRDS) -> bool:
     return is_known or has_transition_rules(manifest, crds)
 
 
-def judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_CRDS) -> UpdateVerdict:
+def _judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_CRDS) -> _Verdict:
     """A side that the server could not read was never applied, or will not be, and so is no update."""
     old_read, new_read = server.decoded(old), server.decoded(new)
     if not (old_read or new_read):  # both may be parts of an object, such as patches
-        return UpdateVerdict([_immutable(new, refusal) for refusal in written_refusals(old, new)])
+        return _Verdict([_immutable(new, refusal) for refusal in written_refusals(old, new)])
     if not (old_read and new_read):
-        return UpdateVerdict()
+        return _Verdict()
     change = Change(old_read, new_read, server.version)
-    return UpdateVerdict(
+    return _Verdict(
         findings=[
             *_refused_or_replaced(change),
             *_replicas_reset(change),
@@ -63,7 +63,7 @@ def judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_C
     )
 
 
-def judge_removal(old: Manifest) -> list[Finding]:
+def _judge_removal(old: Manifest) -> list[Finding]:
     """An error if pruning the object loses data."""
     if not (lost := _what_is_lost(old)):
         return []
@@ -79,13 +79,14 @@ def judge_changes(
     before = {manifest.identity: manifest for manifest in previous if manifest.name}
     after = {manifest.identity: manifest for manifest in current}
     verdicts = {
-        identity: judge_change(before[identity], new, server, crds)
+        identity: _judge_change(before[identity], new, server, crds)
         for identity, new in after.items()
         if identity in before and is_judged(new, crds) and before[identity].data != new.data
     }
+    removed = [old for identity, old in before.items() if identity not in after]
     findings = [
         *(finding for verdict in verdicts.values() for finding in verdict.findings),
-        *(finding for identity, old in before.items() if identity not in after for finding in judge_removal(old)),
+        *(finding for old in removed for finding in _judge_removal(old)),
     ]
     return Judgement(
         findings=without_ignored(findings, ignores_of((before | after).values())) if findings else (),
@@ -112,7 +113,8 @@ def stale_pods(
     if not changes:
         return iter(())
     readable = (server.decoded(item) for item in unchanged if (item.group, item.kind) in POD_KINDS)
-    return stale_readers(changes, filter(None, map(workload_of, filter(None, readable))))
+    workloads = (workload_of(manifest) for manifest in readable if manifest)
+    return stale_readers(changes, filter(None, workloads))
 
 
 def _what_is_lost(manifest: Manifest) -> str | None:

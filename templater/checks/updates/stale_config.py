@@ -1,12 +1,14 @@
 """Pods read variables and `subPath` mounts only at their start, so a change to those sources does not reach them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
+from templater.checks.references.sources import ConfigSource, variable_sources, volume_sources
 from templater.checks.updates.change import Change
 from templater.checks.updates.verdicts import ConfigChange, ConfigKey
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
-from templater.kube.workloads import Workload
+from templater.kube.workloads import Workload, containers_with_paths
 from templater.wording import listed
 
 CONFIG_KINDS = ("ConfigMap", "Secret")
@@ -37,8 +39,8 @@ def stale_readers(
         manifest = workload.manifest
         if not _keeps_its_pods(manifest):
             continue
-        for kind, name, key in _read_at_start(workload.pod):
-            config = (manifest.namespace, kind, name)
+        for source, key in _read_at_start(workload.pod):
+            config = (manifest.namespace, source.kind, source.name)
             if config in keys and (key is None or key in keys[config]):
                 readers.setdefault(config, {})[manifest.ref] = None
     for change in changes:
@@ -53,29 +55,21 @@ def _keeps_its_pods(manifest: Manifest) -> bool:
     return manifest.kind in LONG_RUNNING_KINDS and not reloads
 
 
-def _read_at_start(pod: Data) -> Iterator[tuple[str, str, str | None]]:
-    """Kind, name and key, which is None for all keys."""
-    volumes = {volume.get("name"): volume for volume in pod.get("volumes") or ()}
-    for container in (*(pod.get("containers") or ()), *(pod.get("initContainers") or ())):
-        for kind, whole, single in (
-            ("ConfigMap", "configMapRef", "configMapKeyRef"),
-            ("Secret", "secretRef", "secretKeyRef"),
-        ):
-            for source in container.get("envFrom") or ():
-                if reference := source.get(whole):
-                    yield kind, reference.get("name"), None
-            for variable in container.get("env") or ():
-                if reference := (variable.get("valueFrom") or {}).get(single):
-                    yield kind, reference.get("name"), reference.get("key")
-        for mount in container.get("volumeMounts") or ():
-            if mount.get("subPath"):
-                yield from _mounted_file(volumes.get(mount.get("name"), {}), mount["subPath"])
+def _read_at_start(pod: Data) -> Iterator[tuple[ConfigSource, str | None]]:
+    """Each source with a key that is read from it, or None for all its keys."""
+    volumes = {volume.get("name"): volume for volume in pod.get("volumes", ())}
+    for _, container in containers_with_paths(pod, ()):
+        for source in variable_sources(container):
+            yield source, source.reference.get("key")
+        for mount in container.get("volumeMounts", ()):
+            if mount.get("subPath") or mount.get("subPathExpr"):
+                for source in volume_sources(volumes.get(mount.get("name"), {})):
+                    yield from ((source, key) for key in _mounted_keys(source, mount))
 
 
-def _mounted_file(volume: Data, path: str) -> Iterator[tuple[str, str, str | None]]:
-    for holder in (volume, *((volume.get("projected") or {}).get("sources") or ())):
-        for kind, field in (("ConfigMap", "configMap"), ("Secret", "secret")):
-            if source := holder.get(field):
-                keys = [item.get("key") for item in source.get("items") or () if item.get("path") == path]
-                for key in keys if source.get("items") else [path]:
-                    yield kind, source.get("name") or source.get("secretName"), key
+def _mounted_keys(source: ConfigSource, mount: Data) -> list[str | None]:
+    """A `subPath` names a file or a folder of them. A `subPathExpr` may come to any."""
+    part = PurePosixPath(mount.get("subPath", ""))
+    if items := source.reference.get("items"):
+        return [item["key"] for item in items if PurePosixPath(item["path"]).is_relative_to(part)]
+    return [str(part) if part.parts else None]
