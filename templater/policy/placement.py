@@ -21,6 +21,7 @@ from templater.yamlio.shape import ConfigField
 GROUP_LABEL = "templater/placement-group"
 
 _POD = ("spec", "template", "spec")
+_LONGEST_LABEL = 63
 
 
 def _action(field: ConfigField) -> str:
@@ -129,10 +130,17 @@ class PlacementPolicy:
             f"the PlacementPolicy {self.name} cannot be applied to {manifest.ref}: {problem}", at, hint
         )
 
+    def _required_zones(self) -> set[str]:
+        """The zones that every required rule allows. Empty if none is about zones."""
+        allowed = [
+            {zone for domain in rule.domains for zone in domain.values}
+            for rule in self._rules
+            if rule.key == ZONE and rule.weight is None
+        ]
+        return set.intersection(*allowed) if allowed else set()
+
     def _warn_of_too_few_zones(self, manifest: Manifest, replicas: int, warn: Callable[[Finding], None]) -> None:
-        zones = {
-            value for rule in self._rules if rule.key == ZONE for domain in rule.domains for value in domain.values
-        }
+        zones = self._required_zones()
         for spread in self._spreads:
             if (spread.key, spread.action) == (ZONE, HARD_SPREAD) and 0 < len(zones) <= replicas:
                 message = (
@@ -146,8 +154,9 @@ class PlacementPolicy:
         """The Deployment with the group's own name, count and label."""
         chosen = zip(self._rules, group.domains, strict=True)
         name = "-".join(domain.name for rule, domain in chosen if len(rule.domains) > 1)
-        if len(name) > 63:
-            name = f"{name[:54]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        if len(name) > _LONGEST_LABEL:
+            suffix = f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+            name = name[: _LONGEST_LABEL - len(suffix)] + suffix
         whole = ConfigField(tree, self._at)
         changes = {
             ("metadata", "name"): f"{whole['metadata']['name'].text()}-{name}",

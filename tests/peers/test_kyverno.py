@@ -96,6 +96,17 @@ RULES = {
     "all-in": when("{{ request.object.spec.containers[].name }}", "AllIn", ["app"]),
     "number-and-text": when(1, "Equals", "1"),
     "text-and-number": when("1", "Equals", 1),
+    "number-and-exponent": when(1000, "Equals", "1e3"),
+    "duration-and-seconds": when("60s", "Equals", 60),
+    "duration-not-seconds": when("60s", "NotEquals", 60),
+    **{
+        f"quantity-{operator}-{value}": when("17", operator, value)
+        for operator in ("Equals", "NotEquals")
+        for value in ("1*", "latest", "", "1h")
+    },
+    "as-text": merging(
+        {"metadata": {"annotations": {"a": "is {{ avg([`1`, `3`]) }}", "b": "is {{ to_string(split('é,b', ',')) }}"}}}
+    ),
     "boolean-and-text": when(True, "NotEquals", "true"),
     "images": each(
         patchStrategicMerge={

@@ -141,6 +141,28 @@ def test_quotas_split_a_deployment(project, replicas, groups):
     assert objects[0]["spec"]["selector"]["matchLabels"] == {"app": "web", "templater/placement-group": "spot"}
 
 
+def zone_rule(*zones, **fields):
+    return {"topologyKey": ZONE, "domains": [{"values": zones, "replicas": ""}], **fields}
+
+
+@pytest.mark.parametrize(
+    ("rules", "warns"),
+    [
+        ([zone_rule("a", "b")], True),
+        ([zone_rule("a", "b", "c")], False),
+        ([zone_rule("a", "b", whenUnsatisfiable="ScheduleAnyway")], False),
+        ([zone_rule("a", "b"), zone_rule("c", whenUnsatisfiable="ScheduleAnyway")], True),
+        ([zone_rule("a", "b", "c"), zone_rule("b", "c", "d")], True),
+    ],
+)
+def test_only_required_rules_limit_the_zones(project, rules, warns):
+    policy = placement(zoneSpreadConstraint={"maxSkew": 1}, affinity={"nodeAffinity": rules})
+
+    _, warnings = apply(project, policy, placed(replicas=2))
+
+    assert warnings == (["policy/one-pod-per-zone"] if warns else [])
+
+
 def test_a_pods_own_rules_are_kept(project):
     own = {"key": "a", "operator": "Exists"}
     affinity = {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": [own]}]}}}

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from templater.policy.kyverno.patterns import amounts, glob, in_range, is_number
+from templater.policy.kyverno.functions import as_text
+from templater.policy.kyverno.patterns import amounts, durations, glob, in_range, is_number, quantity
 from templater.policy.kyverno.semver import precedence
-from templater.policy.kyverno.variables import Variables, as_text, substitution
+from templater.policy.kyverno.variables import Variables, substitution
 from templater.policy.refusals import refused
 from templater.yamlio.convert import plain
 from templater.yamlio.shape import ConfigField
@@ -16,14 +17,28 @@ from templater.yamlio.shape import ConfigField
 Test = Callable[[Variables], bool]
 Operator = Callable[[Any, Any], bool]
 
+_DECIMAL = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+def _equality(key: Any, value: Any) -> bool | None:
+    """None if Kyverno holds them neither equal nor unequal: a quantity, and a text that is none."""
+    if isinstance(key, str) and (pair := durations(key, value)):
+        return pair[0] == pair[1]
+    if isinstance(key, str) and isinstance(value, str):
+        if quantity(key) is None or not value:
+            return glob(value, key)
+        return None if quantity(value) is None else quantity(key) == quantity(value)
+    if is_number(key) and isinstance(value, str):
+        return _DECIMAL.fullmatch(value) is not None and float(value) == key
+    return as_text([key]) == as_text([value])
+
 
 def _equal(key: Any, value: Any) -> bool:
-    if isinstance(key, str) and isinstance(value, str):
-        pair = amounts(key, value)
-        return pair[0] == pair[1] if pair else glob(value, key)
-    if is_number(key) and isinstance(value, str):
-        return re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", value) is not None and float(value) == key
-    return as_text([key]) == as_text([value])
+    return _equality(key, value) is True
+
+
+def _unequal(key: Any, value: Any) -> bool:
+    return _equality(key, value) is False
 
 
 def _items(value: Any) -> list[str]:
@@ -67,8 +82,8 @@ def _ordering(compare: Operator) -> Operator:
 _OPERATORS: dict[str, Operator] = {
     "Equals": _equal,
     "Equal": _equal,
-    "NotEquals": lambda key, value: not _equal(key, value),
-    "NotEqual": lambda key, value: not _equal(key, value),
+    "NotEquals": _unequal,
+    "NotEqual": _unequal,
     "AnyIn": _membership(any, wanted=True),
     "AllIn": _membership(all, wanted=True),
     "In": _membership(all, wanted=True),

@@ -10,7 +10,15 @@ from jmespath.functions import Functions
 
 from templater.policy.kyverno.patterns import glob
 from templater.regex import compile_regex, group, replace_all
+from templater.yamlio.convert import plain
 from templater.yamlio.nodes import spell
+
+
+def as_text(value: Any) -> str:
+    """A value as it reads inside a string: text as it is, and anything else as the compact JSON of Go."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(plain(value), separators=(",", ":"), sort_keys=True, ensure_ascii=False)
 
 
 def _expand(match: Any, template: str) -> str:
@@ -23,7 +31,9 @@ def _expand(match: Any, template: str) -> str:
     return re.sub(r"\$(?:\$|\{(\w+)\}|(\w+))", expand, template)
 
 
+# The JMESPath types that a parameter takes.
 _TEXT, _SCALAR, _NUMBER, _MAP = ["string"], ["string", "number"], ["number"], ["object"]
+_ANY: list[str] = []
 _ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
     "base64_decode": (lambda text: base64.b64decode(text, validate=True).decode(), [_TEXT]),
     "base64_encode": (lambda text: base64.b64encode(text.encode()).decode(), [_TEXT]),
@@ -45,6 +55,7 @@ _ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
     "replace_all": (str.replace, [_TEXT, _TEXT, _TEXT]),
     "split": (lambda text, separator: text.split(separator) if separator else list(text), [_TEXT, _TEXT]),
     "to_lower": (str.lower, [_TEXT]),
+    "to_string": (as_text, [_ANY]),  # the library's own keeps the order of keys, and escapes letters
     "to_upper": (str.upper, [_TEXT]),
     "trim": (str.strip, [_TEXT, _TEXT]),
     "trim_prefix": (str.removeprefix, [_TEXT, _TEXT]),

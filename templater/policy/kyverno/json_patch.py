@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from templater.edits.json_patch import OPERATIONS, Leniency, json_patch
-from templater.policy.kyverno.variables import Value, Variables, as_text, split
+from templater.policy.kyverno.functions import as_text
+from templater.policy.kyverno.variables import Value, Variables, split
 from templater.yamlio.convert import located
 from templater.yamlio.nodes import Map, Node, Seq, origin, place, placed, text
 from templater.yamlio.reader import Bare, parse

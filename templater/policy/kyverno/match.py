@@ -88,7 +88,8 @@ class _Filter:
         field.only("kinds", "name", "names", "namespaces", "annotations", "selector", "namespaceSelector", "operations")
         self._kinds = field["kinds"].texts()
         self._namespaces = field["namespaces"].texts()
-        self._names = [names for names in ([field["name"].text("")], field["names"].texts()) if any(names)]
+        self._name = field["name"].text("")
+        self._names = field["names"].texts()
         self._annotations = field["annotations"].text_map()
         self._selector = _LabelTest(field["selector"]) if field["selector"] else None
         self._namespace_selector = _LabelTest(field["namespaceSelector"]) if field["namespaceSelector"] else None
@@ -114,7 +115,8 @@ class _Filter:
         ):
             return False
         return (
-            all(any(glob(pattern, name) for pattern in names) for names in self._names)
+            (not self._name or glob(self._name, name))
+            and (not any(self._names) or any(glob(pattern, name) for pattern in self._names))
             and (not self._namespaces or any(glob(pattern, namespace) for pattern in self._namespaces))
             and (not self._annotations or _has_all(string_map(manifest.metadata.get("annotations")), self._annotations))
             and (not self._selector or self._selector(string_map(manifest.metadata.get("labels"))))

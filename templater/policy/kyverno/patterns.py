@@ -46,24 +46,31 @@ def _duration(value: Node) -> Fraction | None:
     return -seconds if value.startswith("-") else seconds
 
 
-def _quantity(value: Node) -> Fraction | None:
+def quantity(value: Node) -> Fraction | None:
+    """The amount of a number, or of a text such as `512Mi`. None for anything else."""
     has_digits = is_number(value) or (isinstance(value, str) and re.search("[0-9]", value))
     amount = parse_quantity(value + 0 if is_number(value) else str(value)) if has_digits else None
     return None if amount is None else Fraction(amount, UNIT)
 
 
+def durations(left: Node, right: Node) -> tuple[Fraction, Fraction] | None:
+    """Both in seconds, if one is a duration and the other a duration or a number."""
+    if is_number(left) and is_number(right):
+        return None
+    a, b = _seconds(left), _seconds(right)
+    return None if a is None or b is None else (a, b)
+
+
 def amounts(left: Node, right: Node) -> tuple[Fraction, Fraction] | None:
-    """Both as durations, where a number is seconds, or else both as quantities."""
-    if _duration(left) is not None or _duration(right) is not None:
-        a, b = _seconds(left), _seconds(right)
-        if a is not None and b is not None:
-            return a, b
-    a, b = _quantity(left), _quantity(right)
+    """Both as durations, or else both as quantities."""
+    if pair := durations(left, right):
+        return pair
+    a, b = quantity(left), quantity(right)
     return None if a is None or b is None else (a, b)
 
 
 def _seconds(value: Node) -> Fraction | None:
-    return _quantity(value) if is_number(value) else _duration(value)
+    return quantity(value) if is_number(value) else _duration(value)
 
 
 def fits(value: Node, pattern: Node) -> bool:

@@ -1,6 +1,5 @@
 """`{{ JMESPath }}` in a policy. It is parsed when the policy is loaded, so an object's own text is never evaluated."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -13,7 +12,7 @@ from jmespath.visitor import Options, TreeInterpreter
 from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.policy.kyverno.functions import FUNCTIONS
+from templater.policy.kyverno.functions import FUNCTIONS, as_text
 from templater.policy.refusals import refused
 from templater.yamlio.convert import located, plain, too_deep
 from templater.yamlio.nodes import Map, Node, Seq, origin, placed, text
@@ -85,13 +84,6 @@ def _exists(data: Any, path: list[str | int]) -> bool:
 _expression = lru_cache(maxsize=4096)(Expression)
 
 
-def as_text(value: Any) -> str:
-    """A value as it reads inside a string: text as it is, and anything else as compact JSON."""
-    if isinstance(value, str):
-        return value
-    return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
-
-
 def split(source: str, at: Origin | None) -> list[str | Value]:
     """The text and the variables of a string, in order. Variables may hold variables."""
     if re.search(r"(?<!\\)\$\(\.\.?/", source):
@@ -146,7 +138,7 @@ def _refuse_unsupported(source: str, at: Origin | None) -> None:
             raise refused(f"the JMESPath function {name}", at)
 
 
-def joined(parts: list[str | Value], variables: Variables) -> str:
+def _joined(parts: list[str | Value], variables: Variables) -> str:
     """The string that `split` gave these parts of, with its variables filled in."""
     return "".join([part if isinstance(part, str) else as_text(part(variables)) for part in parts])
 
@@ -156,9 +148,9 @@ def bare_expression(source: str, at: Origin) -> Callable[[Variables], Expression
     parts = split(source.strip(), at)
     _refuse_unsupported(source, at)
     if all(isinstance(part, str) for part in parts):
-        fixed = _expression(joined(parts, {}), at)
+        fixed = _expression(_joined(parts, {}), at)
         return lambda _: fixed
-    return lambda variables: _expression(joined(parts, variables), at, source)
+    return lambda variables: _expression(_joined(parts, variables), at, source)
 
 
 def substitution(node: Node, default_at: Origin) -> Value:
@@ -206,4 +198,4 @@ def _plan_text(source: str, at: Origin) -> Value | None:
     parts = split(source, at)
     if len(parts) == 1 and not isinstance(only := parts[0], str):
         return lambda variables: located(only(variables), at)
-    return lambda variables: text(joined(parts, variables), at)
+    return lambda variables: text(_joined(parts, variables), at)
