@@ -1,6 +1,7 @@
 """Differences between manifests, by object and field."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
@@ -10,7 +11,8 @@ from templater.kube.manifest import Identity, Manifest
 from templater.kube.secrets import is_secret_with_data, secret_in
 from templater.origins import Path
 
-MISSING: Any = type("Missing", (), {})()
+MISSING: Any = object()
+"""The side of a change that lacks the field."""
 
 HIDDEN = "(hidden)"
 
@@ -25,6 +27,8 @@ class Named(str):
 
 
 class FieldChange(NamedTuple):
+    """A field that differs. Either side may be MISSING."""
+
     path: Path
     old: Any
     new: Any
@@ -33,6 +37,8 @@ class FieldChange(NamedTuple):
 
 
 class ObjectChange(NamedTuple):
+    """An object that comes, goes or differs."""
+
     place: str
     """The environment and release, or the namespace."""
     manifest: Manifest
@@ -78,10 +84,12 @@ def _keys_of(part: Any) -> Any:
 
 
 def _by_identity(manifests: Iterable[Manifest]) -> dict[tuple[Identity, int], Manifest]:
-    found, seen = {}, dict[Identity, int]()
+    """Objects with one identity are told apart by their order."""
+    found = {}
+    seen: Counter[Identity] = Counter()
     for manifest in manifests:
-        seen[manifest.identity] = repeat = seen.get(manifest.identity, 0) + 1
-        found[manifest.identity, repeat] = manifest
+        seen[manifest.identity] += 1
+        found[manifest.identity, seen[manifest.identity]] = manifest
     return found
 
 
@@ -141,11 +149,13 @@ def _list_changes(old: list[Any], new: list[Any], path: Path) -> Iterator[FieldC
     if (before := _by_name(old)) and (after := _by_name(new)):
         yield from _map_changes(before, after, path)
         # Order matters to init containers and to variables that refer to each other.
-        orders = [str(name) for name in before if name in after], [str(name) for name in after if name in before]
-        if orders[0] != orders[1]:
-            yield FieldChange((*path, "(order)"), *orders)
+        old_order = [str(name) for name in before if name in after]
+        new_order = [str(name) for name in after if name in before]
+        if old_order != new_order:
+            yield FieldChange((*path, "(order)"), old_order, new_order)
         return
     for edit in edits(list(map(_fingerprint, old)), list(map(_fingerprint, new))):
         for was, now in zip_longest(edit.old, edit.new):
-            sides = MISSING if was is None else old[was], MISSING if now is None else new[now]
-            yield from _changes(*sides, (*path, was if now is None else now))
+            old_item = MISSING if was is None else old[was]
+            new_item = MISSING if now is None else new[now]
+            yield from _changes(old_item, new_item, (*path, was if now is None else now))

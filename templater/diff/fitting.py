@@ -84,9 +84,13 @@ def _groups(mentions: Sequence[Mention], *, with_places: bool) -> dict[str, list
         where = ", ".join(sorted(set(environments) - {""})) if with_places else ""
         groups.setdefault((label, kind, where), {})[name] = len(environments)
     return {
-        f"- {label}{sum(counts.values()):,} {span(kind)}{f' in {span(where)}' if where else ''}": list(counts)
-        for (label, kind, where), counts in groups.items()
+        _head(label, sum(counts.values()), kind, where): list(counts) for (label, kind, where), counts in groups.items()
     }
+
+
+def _head(label: str, count: int, kind: str, where: str) -> str:
+    place = f" in {span(where)}" if where else ""
+    return f"- {label}{count:,} {span(kind)}{place}"
 
 
 def _line(head: str, names: Sequence[str], more: int = 0) -> str:

@@ -41,7 +41,8 @@ def _sides(old: str, new: str) -> Iterator[tuple[str | None, list[Manifest], lis
 
 
 def _has_repeats(manifests: list[Manifest]) -> bool:
-    return len({manifest.identity for manifest in manifests}) < len(manifests)
+    identities = [manifest.identity for manifest in manifests if manifest.name]
+    return len(set(identities)) < len(identities)
 
 
 def _by_folder(manifests: list[Manifest], top: str) -> dict[str, list[Manifest]]:

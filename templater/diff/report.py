@@ -20,12 +20,15 @@ def as_text(review: Review, colour: bool) -> str:
         place = f" in {change.place}" if change.place else ""
         lines.append(visible(f"{_SIGNS[change.verb]} {change.manifest.ref} {change.verb}{place}"))
         lines += (f"  {line}" for block in blocks_of(change) for line in block.split("\n"))
-    codes = (_COLOURS.get(line[0] if line[0] != " " else line[2]) if colour else None for line in lines)
-    changes = "".join(
-        f"{code}{line}\x1b[0m\n" if code else f"{line}\n" for line, code in zip(lines, codes, strict=True)
-    )
+    changes = "".join(f"{_painted(line) if colour else line}\n" for line in lines)
     findings = reports.as_text([finding for _, finding in review.findings], colour)
     return "\n".join(filter(None, (findings, changes)))
+
+
+def _painted(line: str) -> str:
+    """An object's sign starts its line, and the signs of its changes are indented by two."""
+    sign = line[2] if line.startswith(" ") else line[0]
+    return f"{_COLOURS[sign]}{line}\x1b[0m" if sign in _COLOURS else line
 
 
 def as_json(review: Review) -> dict[str, Any]:

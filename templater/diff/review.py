@@ -9,6 +9,7 @@ from templater.diff.compare import FieldChange, Verb, diff_manifests, public_par
 from templater.findings import Finding
 from templater.kube.crds import is_crd
 from templater.kube.manifest import Manifest
+from templater.kube.nulls import without_nulls
 from templater.wording import counted
 
 
@@ -79,10 +80,4 @@ def _body(manifest: Manifest) -> dict[str, Any]:
 
 
 def _as_read(manifest: Manifest) -> Manifest:
-    return manifest.reading(_without_nulls(manifest.data)) if manifest.has_nulls else manifest
-
-
-def _without_nulls(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _without_nulls(value) for key, value in node.items() if value is not None}
-    return [_without_nulls(item) for item in node] if isinstance(node, list) else node
+    return manifest.reading(without_nulls(manifest.data)) if manifest.has_nulls else manifest

@@ -1,4 +1,4 @@
-"""The nulls of a custom resource that the server drops on a create, and refuses from a server-side apply."""
+"""Dropping null fields: all of them, or those of a custom resource that a server-side apply would refuse."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,6 +9,13 @@ from templater.kube.schemas import Schema
 from templater.yamlio.nodes import Map, Seq, place, placed
 
 _schema = lru_cache(maxsize=SHARED_CRDS)(Crd.schema)
+
+
+def without_nulls(data: Any) -> Any:
+    """A copy of plain data without its null fields. A null item of a list stays."""
+    if isinstance(data, dict):
+        return {key: without_nulls(value) for key, value in data.items() if value is not None}
+    return [without_nulls(item) for item in data] if isinstance(data, list) else data
 
 
 def without_idle_nulls(manifest: Manifest, crds: Crds) -> Manifest:

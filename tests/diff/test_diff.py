@@ -1,7 +1,7 @@
 import subprocess
 
 from tests.fleet.test_build import FILES
-from tests.support import workload
+from tests.support import pod, workload
 
 
 def test_diff_of_two_trees_compares_each_folder_with_its_namesake(project):
@@ -10,6 +10,14 @@ def test_diff_of_two_trees_compares_each_folder_with_its_namesake(project):
     )
 
     assert project.run("diff old new", 1).stdout.startswith("+ Deployment/web added in dev\n")
+
+
+def test_objects_without_a_name_do_not_make_two_folders_count_as_trees(project):
+    nameless = [pod("") | {"metadata": {"generateName": prefix}} for prefix in ("a-", "b-")]
+    project.write({"old/jobs.yaml": nameless, "old/a/web.yaml": workload()})
+    project.write({"new/jobs.yaml": nameless, "new/b/web.yaml": workload()})
+
+    assert project.run("diff old new").stdout == ""
 
 
 def test_diff_since_a_commit_shows_a_shared_change_once(project):

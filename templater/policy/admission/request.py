@@ -11,6 +11,7 @@ from templater.kube.affinity import NAMESPACE_NAME
 from templater.kube.crds import is_namespaced
 from templater.kube.defaults import with_defaults
 from templater.kube.manifest import Data, Manifest
+from templater.kube.nulls import without_nulls
 from templater.kube.schemas import bundle
 from templater.kube.selectors import Labels
 from templater.kube.workloads import Keys, controller_template, string_map
@@ -79,7 +80,7 @@ class Request:
         """The `object` variable. With a `template`, the pod's metadata and spec stand for its controller's."""
         data = self.manifest.data if view is View.WRITTEN else self.stored
         if view is View.PRUNED:
-            data = _without_nulls(data)
+            data = without_nulls(data)
         own = {"name": self.manifest.name} | ({"namespace": self.namespace} if self.namespace else {})
         part = dig(data, template) or {}
         metadata = part.get("metadata")
@@ -134,12 +135,6 @@ class Request:
             "metadata": metadata | ({"annotations": annotations} if annotations else {}),
             "status": {"phase": "Active"},
         }
-
-
-def _without_nulls(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _without_nulls(value) for key, value in node.items() if value is not None}
-    return [_without_nulls(item) for item in node] if isinstance(node, list) else node
 
 
 @cache
