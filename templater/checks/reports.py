@@ -46,7 +46,7 @@ def as_text(findings: Sequence[Finding], colour: bool = False) -> str:
 
 def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
     """Notes stand apart, so that no findings still means that nothing is wrong."""
-    notes = [finding.message for finding in findings if finding.severity == "note"]
+    notes = [": ".join(filter(None, (item.object, item.message))) for item in findings if item.severity == "note"]
     entries = []
     for finding in (finding for finding in findings if finding.severity != "note"):
         entry = {name: getattr(finding, name) for name in _JSON_FIELDS}

@@ -9,7 +9,7 @@ from templater.checks.api.server import Server
 from templater.checks.summary import RuleLines
 from templater.errors import TemplaterError
 from templater.files import shown
-from templater.findings import Finding, found
+from templater.findings import NO_OBJECT, Finding, found
 from templater.kube.affinity import node_terms
 from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.selectors import Selector, equalities, expressions, matches
@@ -83,7 +83,9 @@ def plan_findings(plan: Plan, rule_lines: RuleLines) -> Iterator[Finding]:
     for concern in plan.concerns:
         yield concern.manifest.finding(concern.rule, concern.path, concern.reason.why, concern.reason.fix)
     for note in plan.notes:
-        yield found("placement/not-modelled", note, at=None, hint=None)
+        # A finding for each object, so that each can ignore the rule.
+        for subject in [manifest.subject for manifest in note.objects] or [NO_OBJECT]:
+            yield found("placement/not-modelled", note.text, at=None, hint=None, subject=subject)
 
 
 def node_rules(manifest: Manifest) -> Iterator[tuple[Selector, Path]]:

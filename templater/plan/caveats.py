@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from templater.kube.manifest import Data, Manifest
 from templater.kube.workloads import POD_KINDS, Workload
 from templater.plan.controllers import Controller, Manager
+from templater.plan.result import Note
 from templater.wording import listed
 
 _AUTOSCALED_NODES = (
@@ -60,18 +61,20 @@ def _describes_pods(spec: Data, depth: int) -> bool:
 
 def caveats(
     manifests: Sequence[Manifest], controllers: Sequence[Controller], manager: Manager, trouble: bool
-) -> Iterator[str]:
+) -> Iterator[Note]:
     """One note for each, with the objects that it concerns. Some matter only if the plan is in `trouble`."""
     workloads = [controller.workload for controller in controllers]
-    affected = {note: [item.manifest.ref for item in workloads if test(item)] for note, test in _OF_WORKLOADS.items()}
-    affected |= {note: [item.ref for item in manifests if item.kind == kind] for kind, note in _OF_KINDS.items()}
-    affected["the pods that an operator makes are not counted"] = [item.ref for item in manifests if runs_pods(item)]
-    affected |= {doubt: list(claims) for doubt, claims in manager.volumes.doubts.items()}
+    affected = {text: [item.manifest for item in workloads if test(item)] for text, test in _OF_WORKLOADS.items()}
+    affected |= {text: [item for item in manifests if item.kind == kind] for kind, text in _OF_KINDS.items()}
+    affected["the pods that an operator makes are not counted"] = list(filter(runs_pods, manifests))
     if trouble:
         affected["preemption is not modelled, and pods with a priority may evict others"] = [
-            item.manifest.ref for item in workloads if item.pod.get("priorityClassName") or item.pod.get("priority")
+            item.manifest for item in workloads if item.pod.get("priorityClassName") or item.pod.get("priority")
         ]
-    yield from (f"{note}: {listed(names)}" for note, names in affected.items() if names)
+    yield from (Note(text, objects) for text, objects in affected.items() if objects)
+    yield from (Note(f"{doubt}: {listed(list(claims))}") for doubt, claims in manager.volumes.doubts.items())
     nodes = manager.state.nodes
     if trouble and not nodes.growing and any(key.startswith(_AUTOSCALED_NODES) for key in nodes.label_names):
-        yield "these nodes look as if an autoscaler may add more; to plan with those, sketch a pool that has a `max`"
+        yield Note(
+            "these nodes look as if an autoscaler may add more; to plan with those, sketch a pool that has a `max`"
+        )

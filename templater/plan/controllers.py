@@ -236,7 +236,7 @@ class Waiting:
             self._hopes[controller] = rules, rules.hope()
 
     def retry(self, all_of_them: bool) -> None:
-        """Fills the waiting workloads until none moves. `all_of_them` is for when room was freed."""
+        """Fills the waiting workloads until none moves. `all_of_them` is for when room was freed, or nodes came."""
         moved = True
         while moved:
             moved = False
@@ -247,4 +247,3 @@ class Waiting:
                         self.add(controller)
                     else:
                         del self._hopes[controller]
-            all_of_them = False

@@ -48,6 +48,7 @@ def _lose(manager: Manager, order: Mapping[Controller, int], lost: NodeSet) -> l
                 controller.fill()
                 waiting.retry(all_of_them=False)
                 waiting.add(controller)
+        waiting.retry(all_of_them=bool(state.nodes.growing))
         damage = list(map(_damage, hit, before, survive))
     state.lost = 0
     return damage

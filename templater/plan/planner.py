@@ -92,6 +92,8 @@ def _place_all(state: State, controllers: Sequence[Controller]) -> None:
     # A daemon pod may have come to a new node before the pod that it must be near.
     for controller in first:
         controller.fill()
+    # A pool's next node may get other daemon pods than the one that a pending pod was tried on.
+    waiting.retry(all_of_them=bool(first))
 
 
 def _placements(state: State, controllers: Sequence[Controller]) -> list[tuple[Manifest, int]]:

@@ -41,7 +41,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "stoppedAt": plan.drain.stopped_at,
         "reason": plan.drain.reason and str(plan.drain.reason),
     }
-    extras = {"pools": pools, "losses": losses, "drain": drain, "warnings": plan.warnings, "notes": plan.notes}
+    notes = [str(note) for note in plan.notes]
+    extras = {"pools": pools, "losses": losses, "drain": drain, "warnings": plan.warnings, "notes": notes}
     return {"workloads": workloads} | {key: value for key, value in extras.items() if value}
 
 
@@ -94,7 +95,7 @@ def as_text(plan: Plan) -> str:
         lines += ["", drained(plan.drain), *(_reason(plan.drain.reason) if plan.drain.reason else ())]
     for loss in plan.losses:
         lines += ["", *_loss_lines(loss)]
-    remarks = [f"warning: {text}" for text in plan.warnings] + [f"note: {text}" for text in plan.notes]
+    remarks = [f"warning: {text}" for text in plan.warnings] + [f"note: {note}" for note in plan.notes]
     return "\n".join(map(visible, [*lines, "", *remarks, summary(plan)])) + "\n"
 
 

@@ -7,6 +7,7 @@ from templater.kube.manifest import Manifest
 from templater.origins import Path
 from templater.plan.nodes import ClusterNode
 from templater.plan.reasons import Reason
+from templater.wording import listed
 
 Verdict = Literal["completes", "stuck"]
 
@@ -87,7 +88,19 @@ class Concern(NamedTuple):
     reason: Reason
 
 
+class Note(NamedTuple):
+    """Something that the input depends on and is not modelled, with any objects that it concerns."""
+
+    text: str
+    objects: Sequence[Manifest] = ()
+
+    def __str__(self) -> str:
+        return f"{self.text}: {listed([item.ref for item in self.objects])}" if self.objects else self.text
+
+
 class Plan(NamedTuple):
+    """Where the pods land, and all that was found on the way."""
+
     nodes: Sequence[ClusterNode]
     zones: dict[str, str]
     """The zone of each node by name, spare ones included. Empty for one that has none."""
@@ -103,8 +116,7 @@ class Plan(NamedTuple):
     concerns: list[Concern]
     warnings: list[str]
     """All of them as text, the concerns included."""
-    notes: list[str]
-    """What the input depends on that is not modelled."""
+    notes: list[Note]
 
     @property
     def in_trouble(self) -> bool:

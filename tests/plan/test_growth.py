@@ -81,3 +81,23 @@ def test_a_max_below_the_count_is_refused_at_its_line(project):
     project.write({"nodes.yaml": "pools:\n- count: 3\n  max: 2\n  cpu: 1\n  memory: 1Gi", "web.yaml": workload()})
 
     assert "nodes.yaml:3" in project.run("plan web.yaml --nodes nodes.yaml", 2).stderr
+
+
+def test_a_pending_pod_is_tried_again_once_another_has_made_the_pool_grow(project):
+    """Only a zone's first node gets the daemon pod, which leaves no room there for the large one."""
+    daemon = workload("agent", kind="DaemonSet", containers=requesting(3), affinity=apart(term("agent", ZONE)))
+    large, small = pod("large", containers=requesting(3)), pod("small")
+
+    result = planned(project, pools({"count": 0, "max": 2, "zones": ["a"]}), daemon, large, small)
+
+    assert [item["nodes"] for item in result["workloads"]] == [{"pool1-1": 1}, {"pool1-2": 1}, {"pool1-1": 1}]
+
+
+def test_a_lost_pod_is_tried_again_once_another_has_made_the_pool_grow(project):
+    daemon = workload("agent", kind="DaemonSet", containers=requesting(3), affinity=apart(term("agent", ZONE)))
+    nodes = pools({"name": "a", "count": 1, "cpu": 8, "zones": ["a"]}, {"count": 0, "max": 2, "zones": ["b"]})
+    objects = [daemon, workload("large", spec=IN_PLACE, containers=requesting(3)), workload("small", spec=IN_PLACE)]
+
+    [loss] = planned(project, nodes, *objects, flags=f"--lose {ZONE}=a")["losses"]
+
+    assert [item["placedAgain"] for item in loss["workloads"][1:]] == [1, 1]

@@ -165,7 +165,7 @@ def test_bad_input_is_refused(project, nodes, objects, words):
 def test_what_is_not_modelled_is_noted(project):
     claiming = workload(volumes=[{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}])
 
-    assert plan(project, THREE, claiming).notes == [
+    assert list(map(str, plan(project, THREE, claiming).notes)) == [
         "these claims are in neither input, so their volumes tie no pod to a zone or node: a"
     ]
 

@@ -51,9 +51,12 @@ def test_a_note_fails_nothing(project):
     project.write({"nodes.yaml": THREE, "web.yaml": LIMITED})
     check = "check web.yaml --nodes nodes.yaml --strict"
 
-    assert "note: a RuntimeClass's" in project.run(check).stdout
+    assert "note: Deployment/web: a RuntimeClass's" in project.run(check).stdout
     assert "::notice " in project.run(f"{check} --format github").stdout
-    assert project.json(check) == {"findings": [], "notes": planned(project, THREE, LIMITED)["notes"]}
+    assert project.json(check) == {
+        "findings": [],
+        "notes": ["Deployment/web: a RuntimeClass's overhead and node selector are not modelled"],
+    }
     assert templater.check([LIMITED], nodes="nodes.yaml") == []
 
 
@@ -67,7 +70,20 @@ def fleet(project):
 
 
 def test_build_says_what_is_not_modelled(fleet):
-    assert "note: in prod, the pods that an operator makes are not counted: Cluster/main" in fleet.run("build").stderr
+    assert "note: Cluster/main: in prod, the pods that an operator makes are not counted" in fleet.run("build").stderr
+
+
+def test_a_note_is_silenced_for_the_object_that_ignores_it(fleet):
+    other = OPERATED | {"metadata": {"name": "other"}}
+    releases = {"all": {"manifests": "all.yaml", "layers": ["quiet.yaml"]}}
+    fleet.write({"fleet.yaml": {"environments": {"prod": {"nodes": "nodes.yaml"}}, "releases": releases}})
+    ignore = {"*": ["api/no-schema"], "Cluster/main": ["placement/not-modelled"]}
+    fleet.write({"all.yaml": [OPERATED, other], "quiet.yaml": {"templater": {"ignore": ignore}}})
+
+    said = fleet.run("build").stderr
+
+    assert "note: Cluster/other: " in said
+    assert "Cluster/main" not in said
 
 
 def test_an_environment_is_planned_as_its_tree_is(fleet):
