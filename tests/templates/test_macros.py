@@ -5,6 +5,7 @@ import yaml
 
 import templater
 from tests.support import HOST, IMAGE, PREFERRED, REQUIRED, ROOT
+from tests.templates.mistakes import values_mistake
 
 MACROS = ROOT / "templates/macros"
 DOCUMENTED = re.compile(
@@ -63,13 +64,7 @@ def pillar(operator="In", **fields):
     ],
 )
 def test_a_bad_value_is_blamed_on_the_values_file(project, call, values, words):
-    project.write({"prod.yaml": values})
-
-    with pytest.raises(templater.TemplaterError) as caught:
-        project.spec(f"a: {{{{ {call} }}}}", "{}", "prod.yaml")
-
-    assert caught.value.file == "prod.yaml"
-    assert words in str(caught.value)
+    assert words in values_mistake(project, call, values)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import yaml
 
 import templater
 from tests.support import HOST, PREFERRED, REQUIRED, ROOT
+from tests.templates.mistakes import values_mistake
 
 IMAGES = {"images": {"tags": {"dep_check": "check:1"}, "pull_policy": "Always", "local_registry": {"active": False}}}
 
@@ -107,13 +108,7 @@ def test_calls_that_need_no_values(project, call, expected):
     ],
 )
 def test_a_blank_or_broken_field_is_blamed_on_the_values_file(project, call, values, words):
-    project.write({"prod.yaml": values})
-
-    with pytest.raises(templater.TemplaterError) as caught:
-        project.spec(f"a: {{{{ toolkit.{call} }}}}", "{}", "prod.yaml")
-
-    assert caught.value.file == "prod.yaml"
-    assert words in str(caught.value)
+    assert words in values_mistake(project, f"toolkit.{call}", values)
 
 
 def test_a_config_file_spells_booleans_and_numbers_as_helm_does(project):
