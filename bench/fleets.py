@@ -13,7 +13,7 @@ import yaml
 
 import templater
 from bench.timing import HERE, Figures, in_turns, peak_megabytes, run, seconds, write
-from templater.checks.values import empty_overrides, unknown_keys
+from templater.checks.values import KnownKeys, empty_overrides
 from templater.sources.jinja_chart import JinjaChart
 from templater.values.layers import read_layer
 from templater.workers import cores
@@ -157,7 +157,7 @@ def one_release() -> Figures:
     yield "templater.check of its objects, ms", 1000 * seconds(partial(templater.check, render()), 500)
     chart, loaded = JinjaChart("chart"), [read_layer(path) for path in layers(*target)]
     judged = seconds(
-        lambda: ([unknown_keys(layer, [chart]) for layer in loaded], [*empty_overrides(chart.defaults, loaded)]), 500
+        lambda: ([*map(KnownKeys([chart]).unknown_in, loaded)], [*empty_overrides(chart.defaults, loaded)]), 500
     )
     yield "the values checks, as a share of a repeated render", judged / seconds(render, 500)
     yield "--version, s", seconds("templater --version", 9)

@@ -21,13 +21,17 @@ def shown(path: str) -> str:
 def read_bytes(path: str) -> bytes:
     """The content of a file, or of standard input for `-`. A path that knows its origin is blamed there."""
     try:
-        with open(sys.stdin.fileno() if path == STDIN else path, "rb", buffering=0, closefd=path != STDIN) as stream:
-            size = os.fstat(stream.fileno()).st_size
+        # `open` would add a system call and an object to each of a fleet's thousands of small files.
+        descriptor = os.dup(sys.stdin.fileno()) if path == STDIN else os.open(path, os.O_RDONLY)
+        try:
+            size = os.fstat(descriptor).st_size
             chunks, total = [], 0
             # A pipe or a device does not know its size, so the limit is also held while reading.
-            while max(size, total) <= limits.FILE_BYTES and (chunk := stream.read(size + 1 if size else limits.MIB)):
+            while max(size, total) <= limits.FILE_BYTES and (chunk := os.read(descriptor, size or limits.MIB)):
                 chunks.append(chunk)
                 total += len(chunk)
+        finally:
+            os.close(descriptor)
     except (OSError, ValueError) as error:
         if path == STDIN:
             hint = "pipe the input in, or name a file"

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
 
 from templater.checks.helm_values import HelmKeys, slips
 from templater.findings import NO_OBJECT, Finding, found
@@ -18,33 +18,31 @@ from templater.yamlio.nodes import Node, dig, origin
 _NOTHING = Reads()
 
 
-class _Known(NamedTuple):
+class _Known:
     """What the charts that load a layer declare and read at one path."""
 
-    declared: list[Node]
-    reads: list[Reads]
-    helms: HelmKeys
-    referred: Reads
-    """What references read. Unlike a template's reads, these do not make a free-form map a closed one."""
+    def __init__(self, declared: list[Node], reads: list[Reads], helms: HelmKeys, referred: Reads) -> None:
+        self.declared, self.reads, self.helms = declared, reads, helms
+        self.referred = referred
+        """What references read. Unlike a template's reads, these do not make a free-form map a closed one."""
+        self.is_used_whole = referred.whole or any(node.whole for node in reads)
+        self.is_leaf = not any(isinstance(node, dict) and node for node in (*declared, *reads))
+        """Whether no chart names any key below, as for a free-form map declared `{}`."""
+        self._children: dict[str, _Known] = {}
 
     def child(self, key: str) -> "_Known":
-        return _Known(
-            [node[key] for node in self.declared if isinstance(node, dict) and key in node],
-            [node[key] for node in self.reads if key in node],
-            self.helms.child(key),
-            self.referred.get(key, _NOTHING),
-        )
+        if key not in self._children:
+            self._children[key] = _Known(
+                declared=[node[key] for node in self.declared if isinstance(node, dict) and key in node],
+                reads=[node[key] for node in self.reads if key in node],
+                helms=self.helms.child(key),
+                referred=self.referred.get(key, _NOTHING),
+            )
+        return self._children[key]
 
     def names(self) -> list[str]:
         maps = (node for node in (*self.declared, *self.reads, self.referred) if isinstance(node, dict))
         return list({name: None for node in maps for name in node})
-
-    def is_used_whole(self) -> bool:
-        return self.referred.whole or any(node.whole for node in self.reads)
-
-    def is_leaf(self) -> bool:
-        """Whether no chart names any key below, as for a free-form map declared `{}`."""
-        return not any(isinstance(node, dict) and node for node in (*self.declared, *self.reads))
 
 
 def referred_keys(targets: Iterable[Path]) -> Reads:
@@ -55,23 +53,33 @@ def referred_keys(targets: Iterable[Path]) -> Reads:
     return referred
 
 
-def unknown_keys(layer: Layer, sources: Sequence[Source], referred: Reads = _NOTHING) -> list[Finding]:
-    """The keys of a layer that none of the sources declares or reads, and that no reference reads."""
-    ours = [source for source in sources if source.mentions is None]
-    helms = HelmKeys(
-        declared=[source.defaults.tree for source in sources if source.mentions is not None],
-        texts=[source.mentions for source in sources if source.mentions is not None],
-    )
-    if helms.texts and not ours:
-        keys = {key: value for key, value in layer.tree.items() if not _is_scratch(layer, key, value, helms)}
-        return list(slips(_unreferred(keys, helms, referred), (), helms, layer.at))
-    root = _Known(
-        declared=[source.defaults.tree for source in ours],
-        reads=[known for source in ours for known in source.known_keys],
-        helms=helms,
-        referred=referred,
-    )
-    return list(_unknown(layer, layer.for_source.tree, (), root, None))
+class KnownKeys:
+    """The keys that some sources declare or read, or that a reference reads. One serves any number of layers."""
+
+    def __init__(self, sources: Sequence[Source], referred: Reads = _NOTHING) -> None:
+        self._ours = [source for source in sources if source.mentions is None]
+        self._referred = referred
+        self._helms = HelmKeys(
+            declared=[source.defaults.tree for source in sources if source.mentions is not None],
+            texts=[source.mentions for source in sources if source.mentions is not None],
+        )
+
+    @cached_property
+    def _root(self) -> _Known:
+        return _Known(
+            declared=[source.defaults.tree for source in self._ours],
+            reads=[known for source in self._ours for known in source.known_keys],
+            helms=self._helms,
+            referred=self._referred,
+        )
+
+    def unknown_in(self, layer: Layer) -> list[Finding]:
+        """A finding for each other key of the layer."""
+        helms = self._helms
+        if helms.texts and not self._ours:
+            keys = {key: value for key, value in layer.tree.items() if not _is_scratch(layer, key, value, helms)}
+            return list(slips(_unreferred(keys, helms, self._referred), (), helms, layer.at))
+        return list(_unknown(layer, layer.for_source.tree, (), self._root, None))
 
 
 def unknown_keys_among(layer: Layer, declared: Node, reads: list[Reads], referred: Reads) -> list[Finding]:
@@ -98,13 +106,13 @@ def _is_scratch(layer: Layer, key: str, value: Node, helms: HelmKeys) -> bool:
 
 
 def _unknown(layer: Layer, node: dict[str, Node], path: Path, known: _Known, above: _Known | None) -> Iterator[Finding]:
-    if known.is_used_whole():
+    if known.is_used_whole:
         return
     verdicts = None
     for key, value in node.items():
         child = known.child(key)
         if child.declared or child.reads:
-            if isinstance(value, dict) and not child.is_leaf():
+            if isinstance(value, dict) and not child.is_leaf:
                 yield from _unknown(layer, value, (*path, key), child, known)
         elif child.helms.declared:
             if isinstance(value, dict):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from templater.cache import NO_CACHE, Cache
-from templater.checks.values import referred_keys, unknown_keys
+from templater.checks.values import KnownKeys, referred_keys
 from templater.errors import TemplaterError
 from templater.findings import Finding
 from templater.fleet.model import Environment, Fleet, ReleaseInstance, Selection
@@ -34,6 +34,8 @@ class Loader:
         self._selected = {(instance.release, instance.chart) for instance in selection.instances}
         self._crds = read_crds(fleet.crds)
         self._read_shared_layer = lru_cache(maxsize=None)(read_layer)
+        self._known_keys = lru_cache(maxsize=None)(KnownKeys)
+        self._read_policies = lru_cache(maxsize=None)(read_policies)
         self._opener = ChartOpener(cache)
         self._sources: dict[ChartReference, Source] = {}
         self._runs_helm: dict[ChartReference, bool] = {}
@@ -51,7 +53,7 @@ class Loader:
         return Settings(
             cluster=Capabilities(environment.kube, environment.api_versions).with_crds(self._crds),
             crds=self._crds,
-            policies=read_policies(environment.policies),
+            policies=self._read_policies(tuple(environment.policies)),
             nodes=environment.nodes,
             check_values=self._check,
             check_objects=self._check,
@@ -120,7 +122,7 @@ class Loader:
         if path not in self._verdicts:
             readers = {(instance.release, instance.chart): instance for instance in _judges(self._readers[path])}
             if readers and readers.keys() <= self._selected:
-                sources = list(dict.fromkeys(map(self.source, readers.values())))
+                sources = tuple(dict.fromkeys(map(self.source, readers.values())))
                 findings = self._judged(layer, sources, ())
                 # Only a key in doubt is worth reading every other layer of these releases for.
                 if findings and (targets := self._targets(self._readers[path], sources)):
@@ -139,9 +141,10 @@ class Loader:
                 layers.append(self._read_layer(path))
         return {target for layer in layers for target in layer.targets}
 
-    def _judged(self, layer: Layer, sources: Sequence[Source], targets: Collection[Path]) -> list[Finding]:
-        def judge() -> list[Finding]:
-            return unknown_keys(layer, sources, referred_keys(targets))
+    def _judged(self, layer: Layer, sources: tuple[Source, ...], targets: Collection[Path]) -> list[Finding]:
+        def judge() -> "list[Finding]":
+            known = KnownKeys(sources, referred_keys(targets)) if targets else self._known_keys(sources)
+            return known.unknown_in(layer)
 
         if not self._cache or all(source.repeatable for source in sources):
             return judge()

@@ -4,7 +4,6 @@ import errno
 import itertools
 import os
 import posixpath
-import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
@@ -37,9 +36,35 @@ def write_changes(tree: Tree, changes: Changes, jobs: int | None) -> None:
 
     Each file is written under a name without an extension and then renamed, so no tool can read half of one.
     """
-    if changes.total or tree.interrupted:
-        with tree_errors("write", tree.root):
+    with tree_errors("write", tree.root):
+        _remove_staging(_staging_beside(tree.root))
+        if changes.added and not os.path.lexists(tree.root):
+            _write_first_tree(tree.root, by_folder(changes.added), jobs)
+        elif changes.total or tree.interrupted:
             _Writer(tree, changes).write(jobs)
+
+
+def _staging_beside(root: str) -> str:
+    parent, name = os.path.split(os.path.abspath(root))
+    return os.path.join(parent, f".{name}{STAGING}")
+
+
+def _write_first_tree(root: str, folders: dict[str, Files], jobs: int | None) -> None:
+    """No tool reads a tree that is not there yet, so it is written beside its place, and takes one rename in all."""
+    staging = _staging_beside(root)
+
+    def write_folder(folder: str) -> None:
+        os.mkdir(f"{staging}/{folder}")
+        for path, content in folders[folder].items():
+            _create(f"{staging}/{path}", content, mode=None)
+
+    try:
+        for environment in set(map(environment_of, folders)):
+            os.makedirs(f"{staging}/{environment}")
+        parallel_map(write_folder, list(folders), worker_count(len(folders), _FOLDERS_WORTH_A_WORKER, jobs))
+        os.rename(staging, root)
+    finally:
+        _remove_staging(staging)
 
 
 class _Writer:
@@ -55,7 +80,6 @@ class _Writer:
 
     def write(self, jobs: int | None) -> None:
         self._refuse_read_only_folders()
-        had_root = os.path.lexists(self._tree.root)
         lost: list[str] = []
         try:
             for staged, path in self._stage(jobs):
@@ -65,11 +89,11 @@ class _Writer:
                 os.unlink(self._full(path))
                 lost.append(path)
         except BaseException:
-            self._undo(lost, had_root)
+            self._undo(lost)
             raise
         emptied = set(map(folder_of, self._changes.removed))
         self._prune(emptied | self._tree.folders if self._tree.interrupted else emptied)
-        self._clear_staging()
+        _remove_staging(self._staging)
 
     def _refuse_read_only_folders(self) -> None:
         for folder in set(map(folder_of, (*self._changes.changed, *self._changes.removed))):
@@ -78,8 +102,8 @@ class _Writer:
 
     def _stage(self, jobs: int | None) -> list[tuple[str, str]]:
         """Puts the new files in place, and returns where the content of each changed one waits."""
-        self._clear_staging()
-        os.makedirs(self._staging)
+        _remove_staging(self._staging)
+        os.mkdir(self._staging)
         for environment in set(map(environment_of, self._folders)) - self._tree.folders:
             os.mkdir(self._full(environment))
         workers = worker_count(len(self._folders), _FOLDERS_WORTH_A_WORKER, jobs)
@@ -103,7 +127,7 @@ class _Writer:
                 waiting.append((staged, path))
         return waiting
 
-    def _undo(self, lost: list[str], had_root: bool) -> None:
+    def _undo(self, lost: list[str]) -> None:
         """`lost` has the files that were already replaced or removed."""
         for path in self._changes.added:
             with suppress(OSError):
@@ -112,16 +136,8 @@ class _Writer:
             staged = f"{self._staging}/old-{number}"
             _create(staged, self._tree.files[path], self._tree.modes[path])
             os.replace(staged, self._full(path))
-        self._clear_staging()
+        _remove_staging(self._staging)
         self._prune(self._folders.keys() - self._tree.folders)
-        if not had_root:
-            _remove_if_empty(self._tree.root)
-
-    def _clear_staging(self) -> None:
-        if os.path.islink(self._staging) or os.path.isfile(self._staging):
-            os.unlink(self._staging)
-        elif os.path.isdir(self._staging):
-            shutil.rmtree(self._staging)
 
     def _prune(self, folders: Collection[str]) -> None:
         for folder in (*folders, *set(map(environment_of, folders))):
@@ -138,6 +154,15 @@ def _create(path: str, content: bytes, mode: int | None) -> None:
             content = content[os.write(descriptor, content) :]
     finally:
         os.close(descriptor)
+
+
+def _remove_staging(path: str) -> None:
+    if os.path.islink(path) or os.path.isfile(path):
+        os.unlink(path)
+    elif os.path.isdir(path):
+        import shutil
+
+        shutil.rmtree(path)
 
 
 def _remove_if_empty(folder: str) -> None:

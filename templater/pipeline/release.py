@@ -190,15 +190,16 @@ def _render(
 
 
 def _value_findings(release: Release, defaults: Layer, values: Values, ignores: Ignores) -> list[Finding]:
-    from templater.checks.values import empty_overrides, referred_keys, unknown_keys
+    from templater.checks.values import KnownKeys, empty_overrides, referred_keys
     from templater.checks.values_schema import schema_findings
 
     source = release.source
     referred = referred_keys(path for layer in (source.defaults, *release.layers) for path in layer.targets)
-    verdicts = [
-        release.judged[layer] if layer in release.judged else unknown_keys(layer, [source], referred)
-        for layer in release.layers
-    ]
+    judged = dict(release.judged)
+    if unjudged := [layer for layer in release.layers if layer not in judged]:
+        known = KnownKeys([source], referred)
+        judged |= {layer: known.unknown_in(layer) for layer in unjudged}
+    verdicts = [judged[layer] for layer in release.layers]
     if source.subcharts:
         from templater.checks.subcharts import subchart_findings
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -253,8 +254,11 @@ class _Anchors:
     """The anchors of the current document, and how far a file's aliases have expanded it."""
 
     def __init__(self) -> None:
-        self.expansion = Expansion("aliases")
         self.start_document()
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        return Expansion("aliases")
 
     def start_document(self) -> None:
         self.nodes: dict[str, Node] = {}

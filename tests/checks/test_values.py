@@ -1,7 +1,7 @@
 import pytest
 
 import templater
-from templater.checks.values import unknown_keys
+from templater.checks.values import KnownKeys
 from templater.sources.jinja_chart import JinjaChart
 from templater.values.layers import parse_layer
 from tests.support import IMAGE
@@ -26,7 +26,7 @@ anti: {{ toolkit.pod_anti_affinity("a", "b") if false }}
 
 def judged(project, layer):
     project.chart(TEMPLATE, DEFAULTS, **{"files/a.conf": "{{ values.timeout }}"})
-    return unknown_keys(parse_layer(layer, "prod.yaml"), [JinjaChart("chart")])
+    return KnownKeys([JinjaChart("chart")]).unknown_in(parse_layer(layer, "prod.yaml"))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Whatever happens to a build, no file is half written or lost, and the next build repairs the tree."""
 
+import os
 import resource
 import shutil
 import signal
@@ -77,6 +78,24 @@ def test_a_build_killed_at_any_point(project, change):
         assert project.tree() == after
         assert folders(project) == [f"rendered/{path}" for path in ("dev", "dev/web", "prod", "prod/new", "prod/web")]
         restore()
+    assert done.returncode == 0
+    assert step > 10
+
+
+def test_a_first_build_killed_at_any_point_leaves_no_tree_or_all_of_it(project):
+    project.write(FILES)
+    project.run("build")
+    whole, names = project.tree(), sorted(os.listdir())
+    for step in range(100):
+        shutil.rmtree("rendered")
+        done = subprocess.run([sys.executable, "-c", DIE_AT, "build", str(step)], capture_output=True)
+        if done.returncode != -signal.SIGKILL:
+            break
+        assert not os.path.exists("rendered") or project.tree() == whole
+
+        project.run("build")
+
+        assert (project.tree(), sorted(os.listdir())) == (whole, names)
     assert done.returncode == 0
     assert step > 10
 

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from templater.checks.values import unknown_keys
+from templater.checks.values import KnownKeys
 from templater.errors import TemplaterError
 from templater.origins import Origin
 from templater.sources.helm.output import objects_in
@@ -69,7 +69,7 @@ def charts(project):
 
 
 def verdicts(layer, sources):
-    return {item.field: item.rule for item in unknown_keys(parse_layer(json.dumps(layer), "v.yaml"), sources)}
+    return {item.field: item.rule for item in KnownKeys(sources).unknown_in(parse_layer(json.dumps(layer), "v.yaml"))}
 
 
 def test_only_a_slip_that_the_chart_never_mentions_is_a_typo(charts):
