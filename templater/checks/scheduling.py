@@ -15,7 +15,8 @@ from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.selectors import Selector, equalities, expressions, matches
 from templater.kube.workloads import POD_KINDS, workload_of
 from templater.origins import Origin, Path
-from templater.plan.nodes import ClusterNode, node_of, sketched_nodes
+from templater.plan.node_files import node_of, sketched_nodes
+from templater.plan.nodes import ClusterNode
 from templater.plan.planner import Cluster
 from templater.plan.report import trouble
 from templater.plan.result import Plan

@@ -7,12 +7,13 @@ from itertools import chain
 
 from templater.kube.selectors import VARIES
 from templater.kube.workloads import POD_INDEX, POD_NAME, Scale, Workload
+from templater.plan.claims import Claim
 from templater.plan.filters import Rules, new_pod
-from templater.plan.nodes import members
+from templater.plan.nodes import holds, members, node_set
 from templater.plan.reasons import Reason, explain, explain_on
 from templater.plan.scheduler import Scheduler
 from templater.plan.state import Placed, State
-from templater.plan.volumes import Claim, Volumes
+from templater.plan.volumes import Volumes
 
 
 class Manager:
@@ -132,13 +133,14 @@ class Controller:
     def fill(self, homes: Counter[int] | None = None) -> int:
         """Starts as many of its missing pods as fit, and returns how many. `homes` has the nodes of its old pods."""
         before = len(self.placed)
-        home = sum(1 << node for node in homes or ())
+        home = node_set(homes or ())
         for ordinal in self._vacant():
             if self._place(ordinal, home):
                 _, node = self.placed[ordinal]
                 if homes and homes[node]:
                     homes[node] -= 1
-                    home ^= (not homes[node]) << node
+                    if not homes[node]:
+                        home &= ~(1 << node)
             elif self._waits_for_each():
                 break
         return len(self.placed) - before
@@ -193,7 +195,7 @@ class DaemonSet(Controller):
         self.state.on_new_node.append(self._join)
 
     def _join(self, node: int) -> None:
-        if self._possible >> node & 1:
+        if holds(self._possible, node):
             self._nodes.append(node)
             self.state.on_undo(self._nodes.pop)
             self.want(len(self._nodes))
@@ -209,7 +211,7 @@ class DaemonSet(Controller):
         return False
 
     def reason(self) -> Reason:
-        return explain_on(self.scheduler().rules, sum(1 << self._nodes[ordinal] for ordinal in self._vacant()))
+        return explain_on(self.scheduler().rules, node_set(self._nodes[ordinal] for ordinal in self._vacant()))
 
 
 class BarePod(Controller):

@@ -1,17 +1,16 @@
 """The scheduler's filters: which nodes a pod may use."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from templater.kube.affinity import HARD_SPREAD, PodSelector, node_requirements, pod_selector, pod_terms
-from templater.kube.claims import ONE_POD
 from templater.kube.manifest import Data
 from templater.kube.resources import host_ports, pod_requests
 from templater.kube.selectors import NODE_NAME, NOTHING, Labels, describe
 from templater.kube.taints import NO_EXECUTE, NO_SCHEDULE, PREFER_NO_SCHEDULE
+from templater.plan.claims import Claim
 from templater.plan.nodes import CORDON, NodeSet, Taint
 from templater.plan.state import Pod, State, Tally
-from templater.plan.volumes import Claim
 
 _UNREACHABLE = Taint("node.kubernetes.io/unreachable", "", NO_SCHEDULE)
 _CORDON = Taint(CORDON, "", NO_SCHEDULE)
@@ -55,6 +54,15 @@ class Spread(NamedTuple):
     counts_itself: bool
     domains: int
     min_domains: int
+
+
+class PodRule(NamedTuple):
+    """The nodes that a rule about other pods allows now. "others" is their anti-affinity against this pod."""
+
+    allowed: NodeSet
+    kind: Literal["spread", "affinity", "anti-affinity", "others"]
+    tally: Tally
+    selector: PodSelector | None = None
 
 
 def new_pod(state: State, owner: str, namespace: str, labels: Labels, spec: Data, claims: Sequence[Claim]) -> Pod:
@@ -198,7 +206,7 @@ class Rules:
     def _within_skew(self, spread: Spread) -> NodeSet:
         state = self.state
         tally, max_skew, itself, domains, min_domains = spread
-        if gone := state.absent | state.draining if tally.skips_cordon else state.absent:
+        if gone := state.unusable(with_cordon=tally.skips_cordon):
             domains = state.nodes.count_domains(tally.key, tally.among & ~gone)
         lowest = min(tally.levels) if len(tally.counts) >= max(domains, min_domains) else 0
         allowed = state.nodes.having(tally.key)
@@ -207,30 +215,30 @@ class Rules:
                 allowed &= ~where
         return allowed
 
-    def among_pods(self) -> Iterator[tuple[NodeSet, str, PodSelector | None, Tally]]:
-        """The nodes that each rule about other pods allows now. A pod with a nodeName never meets the scheduler."""
+    def among_pods(self) -> Iterator[PodRule]:
+        """Each rule about other pods. A pod with a nodeName never meets the scheduler."""
         if self.spec.get("nodeName"):
             return
         nodes = self.state.nodes
         for spread in self._spreads:
-            yield self._within_skew(spread), "spread", None, spread.tally
+            yield PodRule(self._within_skew(spread), "spread", spread.tally)
         first = self._may_be_first and not any(tally.counts for _, tally in self._near)
         for selector, tally in self._near:
-            yield nodes.having(tally.key) if first else tally.occupied, "affinity", selector, tally
+            yield PodRule(nodes.having(tally.key) if first else tally.occupied, "affinity", tally, selector)
         for selector, tally in self._apart:
-            yield ~tally.occupied, "anti-affinity", selector, tally
+            yield PodRule(~tally.occupied, "anti-affinity", tally, selector)
         for tally, weight in self.pod.felt:
             if weight is None:
-                yield ~tally.occupied, "others", None, tally
+                yield PodRule(~tally.occupied, "others", tally)
 
     def feasible(self) -> NodeSet:
         """The nodes that pass every filter but room and host ports."""
         state = self.state
-        allowed = self.possible & ~(state.absent | state.draining if self._heeds_cordon else state.absent)
+        allowed = self.possible & ~state.unusable(with_cordon=self._heeds_cordon)
         for claim in self.claims:
-            allowed &= 0 if claim.users and claim.writer == ONE_POD else claim.reachable_from()
-        for where, *_ in self.among_pods():
-            allowed &= where
+            allowed &= 0 if claim.is_held else claim.reachable_from()
+        for rule in self.among_pods():
+            allowed &= rule.allowed
         return allowed
 
     def hope(self) -> int:

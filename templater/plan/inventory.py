@@ -9,6 +9,7 @@ from templater.kube.manifest import Manifest
 from templater.kube.workloads import POD_KINDS, Scale, Workload, WorkloadKey, autoscalers, own_scale, workload_of
 from templater.plan.controllers import BarePod, Controller, Manager, NodePod
 from templater.plan.filters import new_pod
+from templater.plan.nodes import holds
 from templater.plan.state import Placed
 from templater.yamlio.nodes import dig
 
@@ -66,7 +67,9 @@ def controllers_of(manager: Manager, manifests: Sequence[Manifest]) -> dict[Work
     controllers = {}
     pods = 0
     for key, workload in workloads.items():
-        if any(owner in workloads and owner != key and owner[1] != "CronJob" for owner in _owners(workload.manifest)):
+        # A CronJob's Job is planned beside it, as the CronJob's own pod takes no room.
+        owners = (owner for owner in _owners(workload.manifest) if owner != key and owner[1] != "CronJob")
+        if any(owner in workloads for owner in owners):
             continue
         autoscaled = workload.kind.scales and key in scales
         controllers[key] = manager.controller(workload, scales[key] if autoscaled else _scale(workload))
@@ -90,7 +93,7 @@ def start_running_pods(
         if _is_over(manifest):
             continue
         node = state.nodes.index.get(spec["nodeName"])
-        if node is None or state.absent >> node & 1:
+        if node is None or holds(state.absent, node):
             strays.append(manifest.name)
             continue
         owner = next((controllers[target] for target in (key, *_owners(manifest)) if target in controllers), None)
@@ -110,7 +113,9 @@ def start_running_pods(
 def keeper_of(manager: Manager, manifest: Manifest, placed: Placed) -> Controller:
     """Stands in for the owner of a running pod, by starting a copy of the pod when it is gone."""
     owners = {reference["kind"] for reference in manifest.metadata.get("ownerReferences", ())}
-    kind = NodePod if owners & {"DaemonSet", "Node"} else Controller if owners else BarePod
+    kind = Controller if owners else BarePod
+    if owners & {"DaemonSet", "Node"}:
+        kind = NodePod
     spec = {field: value for field, value in manifest.data["spec"].items() if field != "nodeName"}
     controller = kind(manager, Workload(manifest, POD_KINDS["", "Pod"], {"spec": spec}), Scale(1, 1))
     controller.adopt(0, placed)

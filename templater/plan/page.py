@@ -74,7 +74,7 @@ def _by_zone(plan: Plan) -> dict[str, list[_NodeView]]:
             pods=pods[node.name],
             others=others,
             used=_used(node, free),
-            marks=["cordoned"] * node.cordoned + [str(taint) for taint in node.taints],
+            marks=[*(["cordoned"] if node.cordoned else []), *map(str, node.taints)],
             added=node.spare,
             stops_drain=node.name == stopped_at,
         )

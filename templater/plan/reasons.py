@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from templater.kube.affinity import HOSTNAME, ZONE, PodSelector, meant_topology
+from templater.kube.affinity import HOSTNAME, ZONE, meant_topology
 from templater.kube.claims import ONE_POD
 from templater.kube.resources import show_amount
 from templater.kube.selectors import describe
-from templater.plan.filters import Filter, Rules
-from templater.plan.nodes import Nodes, NodeSet, members
+from templater.plan.claims import Claim, can_bind_all
+from templater.plan.filters import Filter, PodRule, Rules
+from templater.plan.nodes import Nodes, NodeSet, holds, members, node_set
 from templater.plan.state import Pod, Tally
-from templater.plan.volumes import Claim, can_bind_all
 from templater.wording import counted, listed, nearest
 
 _NODES_NAMED = 50
@@ -35,11 +35,12 @@ def explain(rules: Rules) -> Reason:
     whys = [_of_nodes(state.present, parts)]
     for pool, nodes in state.nodes.growing.items():
         if spare := nodes & state.absent & ~state.lost:
-            node = next(members(spare & rules.possible or spare))
+            node = next(members((spare & rules.possible) or spare))
             with state.what_if():
                 state.add_node(node)
                 parts, of_new_node = _refusals(rules, 1 << node)
-            whys.append(f"the pool {pool} does not grow, as its new nodes {parts[0][1]}")
+            _, first_rule = parts[0]
+            whys.append(f"the pool {pool} does not grow, as its new nodes {first_rule}")
             fixes += of_new_node
         elif nodes & rules.possible and not nodes & state.absent:
             whys.append(f"the pool {pool} is at its max of {nodes.bit_count():,}")
@@ -98,27 +99,25 @@ def _one_of_each_kind(rules: Rules, filters: Sequence[Filter], refused: NodeSet)
         kinds = [part for kind in kinds for part in (kind & item.allowed, kind & ~item.allowed) if part]
     chosen = 0
     for kind in kinds:
-        with_room = (node for node in members(kind) if rules.state.shortage(rules.pod, node) is None)
+        with_room = (node for node in members(kind) if rules.state.has_room(rules.pod, node))
         chosen |= 1 << next(with_room, next(members(kind)))
     return chosen
 
 
 def _smallest_fixes(filters: Sequence[Filter], among: NodeSet) -> list[str]:
     """A fix helps only if it leaves some node with nothing else against the pod. Later filters have smaller fixes."""
-    for last_resort in (False, True):
-        usable = among
-        for item in filters:
-            if item.is_last_resort and not last_resort:
-                usable &= item.allowed
-        if usable:
-            break
-    once = twice = 0
+    ordinary = among
     for item in filters:
-        twice |= once & ~item.allowed
-        once |= ~item.allowed
-    if enough := [item.fix for item in reversed(filters) if usable & ~twice & ~item.allowed]:
+        if item.is_last_resort:
+            ordinary &= item.allowed
+    usable = ordinary or among
+    refused = refused_twice = 0
+    for item in filters:
+        refused_twice |= refused & ~item.allowed
+        refused |= ~item.allowed
+    if enough := [item.fix for item in reversed(filters) if usable & ~refused_twice & ~item.allowed]:
         return enough
-    against = ([item.fix for item in filters if not item.allowed >> node & 1] for node in members(usable))
+    against = ([item.fix for item in filters if not holds(item.allowed, node)] for node in members(usable))
     fewest: list[str] = min(against, key=len, default=[])
     return ["; and ".join(dict.fromkeys(fewest))] if fewest else []
 
@@ -134,10 +133,10 @@ def _about_claims(rules: Rules, among: NodeSet) -> Iterator[Filter]:
         if among & ~(reachable := claim.reachable_from()):
             left &= reachable
             yield _about_volume(rules, claim, reachable)
-        if claim.users and claim.writer == ONE_POD:
+        if claim.is_held:
             rule = f"cannot mount the {ONE_POD} claim {claim.name}, which another pod holds"
             yield Filter(0, rule, "give each pod a claim of its own, as a StatefulSet does")
-    if len(claims) > 1 and (short := sum(1 << node for node in members(left) if not can_bind_all(claims, node))):
+    if len(claims) > 1 and (short := node_set(node for node in members(left) if not can_bind_all(claims, node))):
         yield Filter(~short, "have too few free volumes for all its claims", "add a PersistentVolume for each claim")
 
 
@@ -161,22 +160,22 @@ def _about_volume(rules: Rules, claim: Claim, reachable: NodeSet) -> Filter:
 
 def _pod_filters(rules: Rules, among: NodeSet, closest: NodeSet) -> Iterator[Filter]:
     by_own_rule = 0
-    for allowed, kind, selector, tally in list(rules.among_pods()):
-        if kind == "anti-affinity":
-            by_own_rule |= ~allowed
-        elif kind == "others" and not ~allowed & ~by_own_rule and _all_of(rules.pod.owner, tally):
+    for rule in list(rules.among_pods()):
+        barred = ~rule.allowed
+        if rule.kind == "anti-affinity":
+            by_own_rule |= barred
+        elif rule.kind == "others" and not barred & ~by_own_rule and _all_of(rules.pod.owner, rule.tally):
             continue  # its own rule, seen from the other side
-        if refused := closest & ~allowed or among & ~allowed:
-            yield _about_pods(rules, allowed, kind, selector, tally, refused)
+        if refused := (closest & barred) or (among & barred):
+            yield _about_pods(rules, rule, refused)
 
 
 def _all_of(owner: str, tally: Tally) -> bool:
     return all(pod.owner == owner for pod in tally.pods if pod.nodes)
 
 
-def _about_pods(
-    rules: Rules, allowed: NodeSet, kind: str, selector: PodSelector | None, tally: Tally, refused: NodeSet
-) -> Filter:
+def _about_pods(rules: Rules, broken: PodRule, refused: NodeSet) -> Filter:
+    allowed, kind, tally, selector = broken
     nodes, key = rules.state.nodes, tally.key
     if not refused & nodes.having(key):
         meant = None if nodes.having(key) else meant_label(key, nodes)
@@ -225,18 +224,18 @@ def _shortages(rules: Rules, among: NodeSet, closest: NodeSet) -> Iterator[Filte
         return [other for node in islice(members(where), _NODES_NAMED) for other in state.running[node]]
 
     for port in pod.ports:
-        if where := sum(1 << node for node in nodes if any(map(port.clashes, state.ports[node]))):
-            holders = (other for other in neighbours(where & closest or where) if any(map(port.clashes, other.ports)))
+        if where := node_set(node for node in nodes if any(map(port.clashes, state.ports[node]))):
+            holders = (other for other in neighbours((where & closest) or where) if any(map(port.clashes, other.ports)))
             rule = f"have host port {port.port}/{port.protocol} taken by {_owners(holders)}"
             yield Filter(~where, rule, "add a node, or drop the host port" if can_move else "drop the host port")
             closest &= ~where
     for resource, request in pod.requests.items():
-        if not (where := sum(1 << node for node in nodes if request > state.free[node].get(resource, 0))):
+        if not (where := node_set(node for node in nodes if request > state.free[node].get(resource, 0))):
             continue
         if resource == "pods":
             yield Filter(~where, "run as many pods as they may", "add a node" if can_move else "raise their maxPods")
         else:
-            named = where & closest or where
+            named = (where & closest) or where
             yield _too_little(rules, resource, named, neighbours(named), can_move)._replace(allowed=~where)
         closest &= ~where
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from templater.kube.claims import ONE_NODE
 from templater.kube.rollout import Bounds
+from templater.plan.claims import Claim
 from templater.plan.reasons import Reason, explain
 from templater.plan.scheduler import Scheduler
 from templater.plan.state import Placed
-from templater.plan.volumes import Claim
 
 OWN_CLAIMS = "give each pod a claim of its own, as a StatefulSet does; or make the claim ReadWriteMany"
 
@@ -31,9 +31,9 @@ def play(old: Sequence[Placed], new: Scheduler, replicas: int, bounds: Bounds | 
         while ready + len(unattached) < created and (found := new.place_or_grow(_away_from(disks))) is not None:
             victims.joined(found)
             unattached.append(found)
-        ready += len(unattached)
-        unattached = [node for node in unattached if any(disk.attached_elsewhere(node) for disk in disks)]
-        ready -= len(unattached)
+        waiting = [node for node in unattached if any(disk.attached_elsewhere(node) for disk in disks)]
+        ready += len(unattached) - len(waiting)
+        unattached = waiting
         if (len(victims), created, ready) == before:
             stop = f"it stops with {ready} of {replicas} pods updated, as maxUnavailable comes to {unavailable}"
             if unattached:
@@ -78,9 +78,10 @@ class _Victims:
     def take(self, count: int) -> list[Placed]:
         taken: list[Placed] = []
         while len(taken) < count and self._left:
-            crowd, age = heapq.heappop(self._heap)
-            if -age in self._left and self._crowd[self._left[-age][1]] == -crowd:
-                taken.append(self._left.pop(-age))
+            crowd, age = (-number for number in heapq.heappop(self._heap))
+            # An entry is out of date if its pod has gone, or its node's count has changed.
+            if age in self._left and self._crowd[self._left[age][1]] == crowd:
+                taken.append(self._left.pop(age))
         self._crowd.subtract(node for _, node in taken)
         for node in {node for _, node in taken}:
             self._rank(node)

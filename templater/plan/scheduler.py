@@ -6,10 +6,10 @@ from functools import partial
 from templater.kube.affinity import HOSTNAME, SOFT_SPREAD, ZONE, node_selector, node_terms, pod_terms
 from templater.kube.manifest import Data
 from templater.kube.taints import PREFER_NO_SCHEDULE
+from templater.plan.claims import can_bind_all
 from templater.plan.filters import Rules
-from templater.plan.nodes import NodeSet, members
+from templater.plan.nodes import NodeSet, members, node_set
 from templater.plan.state import Tally
-from templater.plan.volumes import can_bind_all
 
 Scores = dict[float, NodeSet]
 """Nodes, grouped by their score."""
@@ -53,15 +53,15 @@ class Scheduler:
         feasible = self.rules.feasible() & only
         claims = self.rules.claims
         if len(claims) > 1 and any(claim.supply.offers and claim.tied_to is None for claim in claims):
-            feasible = sum(1 << node for node in members(feasible) if can_bind_all(claims, node))
+            feasible = node_set(node for node in members(feasible) if can_bind_all(claims, node))
         while candidates := feasible & ~state.too_small.get(self.pod.size, 0):
             best = self._preferred(candidates)
-            best = best & home or best
-            if self._by_default and best & (best - 1):
+            best = (best & home) or best
+            if self._by_default and best.bit_count() > 1:
                 best = _best(_scored(best, _levels((tally, -1) for tally in self._by_default)))
             for room in sorted(state.by_room, reverse=True):
                 for node in members(state.by_room[room] & best):
-                    if state.shortage(self.pod, node) is None:
+                    if state.has_room(self.pod, node):
                         state.start(self.pod, node)
                         return node
                     state.too_small[self.pod.size] = state.too_small.get(self.pod.size, 0) | 1 << node
@@ -86,7 +86,8 @@ class Scheduler:
         spread = _levels((tally, -1) for tally in self._spreads)
         for tally in self._spreads:
             spread.append((~self._state.nodes.having(tally.key), -1 - max(tally.levels, default=0)))
-        kinds = ((3, self._disliked), (2, self._liked), (2, _levels((*self._pulls, *self.pod.felt))), (2, spread))
+        pulls = _levels((*self._pulls, *self.pod.felt))
+        kinds = ((3, self._disliked), (2, self._liked), (2, pulls), (2, spread))
         points: list[tuple[NodeSet, float]] = []
         for weight, parts in kinds:
             if parts and len(scores := _scored(candidates, parts)) > 1:

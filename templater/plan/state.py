@@ -9,8 +9,8 @@ from templater.kube.affinity import PodSelector, with_namespace
 from templater.kube.quantity import UNIT
 from templater.kube.resources import HostPort
 from templater.kube.selectors import LabelIndex, Labels, Selector, matches
-from templater.plan.nodes import Nodes, NodeSet
-from templater.plan.volumes import Claim
+from templater.plan.claims import Claim
+from templater.plan.nodes import Nodes, NodeSet, holds
 
 # What the scheduler assumes, when it compares nodes, of a pod that requests nothing.
 _NOMINAL = {"cpu": UNIT // 10, "memory": 200 * 2**20 * UNIT}
@@ -38,7 +38,7 @@ class Tally:
     def add(self, node: int, amount: int) -> None:
         self.total += amount
         value = self._nodes.list[node].labels.get(self.key)
-        if value is None or not self.among >> node & 1:
+        if value is None or not holds(self.among, node):
             return
         domain = self._nodes.domains(self.key)[value]
         before = self.counts.pop(value, 0)
@@ -110,6 +110,7 @@ class State:
         self.ports: list[list[HostPort]] = [[] for _ in nodes.list]
         self.running: list[Counter[Pod]] = [Counter() for _ in nodes.list]
         self.by_room: dict[int, NodeSet] = {_ROOM_STEPS: nodes.all}
+        """The nodes by the share of their cpu and memory that is free, in steps."""
         self.too_small: dict[Hashable, NodeSet] = {}
         """For each size of pod, the nodes that it was found not to fit."""
         self._room = [_ROOM_STEPS] * len(nodes.list)
@@ -123,6 +124,10 @@ class State:
     @property
     def present(self) -> NodeSet:
         return self.nodes.all & ~self.absent
+
+    def unusable(self, with_cordon: bool) -> NodeSet:
+        """The nodes that are not there yet, and perhaps the one that is being drained."""
+        return (self.absent | self.draining) if with_cordon else self.absent
 
     def selects(self, selector: PodSelector, pod: Pod) -> bool:
         return selector.covers(pod.namespace, self._namespaces) and matches(selector.labels, pod.labels)
@@ -183,7 +188,7 @@ class State:
         pod.counted_in.append(watch.tally)
         watch.tally.pods.append(pod)
         for node, count in pod.nodes.items():
-            if not (watch.tally.skips_cordon and self.draining >> node & 1):
+            if not (watch.tally.skips_cordon and holds(self.draining, node)):
                 watch.tally.add(node, count)
 
     def start(self, pod: Pod, node: int) -> None:
@@ -283,7 +288,11 @@ class State:
                 self.ports[node].remove(port)
             for size in self.too_small:
                 self.too_small[size] &= ~bit
-        load, allocatable, share = self._load[node], self.nodes.list[node].allocatable, 0.0
+        self._rank_by_room(pod, node, amount)
+
+    def _rank_by_room(self, pod: Pod, node: int, amount: int) -> None:
+        load, allocatable, bit = self._load[node], self.nodes.list[node].allocatable, 1 << node
+        share = 0.0
         for resource, nominal in _NOMINAL.items():
             load[resource] += amount * pod.requests.get(resource, nominal)
             share += min(1, load[resource] / (allocatable.get(resource) or 1))
@@ -294,10 +303,9 @@ class State:
             self.by_room[after] = self.by_room.get(after, 0) | bit
             self._room[node] = after
 
-    def shortage(self, pod: Pod, node: int) -> str | HostPort | None:
-        """The resource or host port that keeps a pod off a node."""
-        for port in pod.ports:
-            if any(map(port.clashes, self.ports[node])):
-                return port
+    def has_room(self, pod: Pod, node: int) -> bool:
+        """Whether a node has the pod's host ports and requests free."""
+        if any(port.clashes(taken) for port in pod.ports for taken in self.ports[node]):
+            return False
         free = self.free[node]
-        return next((name for name, request in pod.requests.items() if request > free.get(name, 0)), None)
+        return all(request <= free.get(name, 0) for name, request in pod.requests.items())
