@@ -1,6 +1,5 @@
 """Where a pod names the ConfigMaps and Secrets that it reads. The pod must be as the server reads it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from templater.kube.manifest import Data
@@ -30,32 +29,35 @@ def name_field(reference: Data) -> str:
     return "secretName" if "secretName" in reference else "name"
 
 
-def env_from_sources(container: Data, path: Path = ()) -> Iterator[ConfigSource]:
+def env_from_sources(container: Data, path: Path = ()) -> list[ConfigSource]:
     """Those whose every key becomes a variable."""
-    for index, entry in enumerate(container.get("envFrom", ())):
-        for field, reference in entry.items():
-            if field in _OF_ALL_KEYS:
-                yield ConfigSource(
-                    _OF_ALL_KEYS[field], reference, (*path, "envFrom", index, field), entry.get("prefix", "")
-                )
+    return [
+        ConfigSource(_OF_ALL_KEYS[field], entry[field], (*path, "envFrom", index, field), entry.get("prefix", ""))
+        for index, entry in enumerate(container.get("envFrom", ()))
+        for field in entry
+        if field in _OF_ALL_KEYS
+    ]
 
 
-def variable_sources(container: Data, path: Path = ()) -> Iterator[ConfigSource]:
+def variable_sources(container: Data, path: Path = ()) -> list[ConfigSource]:
     """Those of `envFrom`, and then those of single variables."""
-    if "envFrom" in container:
-        yield from env_from_sources(container, path)
+    sources = env_from_sources(container, path) if "envFrom" in container else []
     for index, variable in enumerate(container.get("env", ())):
         if "valueFrom" in variable:
             for field, reference in variable["valueFrom"].items():
                 if field in _OF_ONE_KEY:
-                    yield ConfigSource(_OF_ONE_KEY[field], reference, (*path, "env", index, "valueFrom", field))
+                    here = (*path, "env", index, "valueFrom", field)
+                    sources.append(ConfigSource(_OF_ONE_KEY[field], reference, here))
+    return sources
 
 
-def volume_sources(volume: Data, path: Path = ()) -> Iterator[ConfigSource]:
+def volume_sources(volume: Data, path: Path = ()) -> list[ConfigSource]:
     """Those whose keys become a volume's files."""
-    for field, reference in volume.items():
+    sources = []
+    for field in volume:
         if field in _OF_FILES:
-            yield ConfigSource(_OF_FILES[field], reference, (*path, field))
+            sources.append(ConfigSource(_OF_FILES[field], volume[field], (*path, field)))
         elif field == "projected":
-            for index, part in enumerate(reference.get("sources", ())):
-                yield from volume_sources(part, (*path, field, "sources", index))
+            for index, part in enumerate(volume[field].get("sources", ())):
+                sources += volume_sources(part, (*path, field, "sources", index))
+    return sources

@@ -58,15 +58,18 @@ def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
             yield from _of_source(source.kind, source.reference, source.path)
 
 
-def _of_source(kind: str, source: Data, path: Path) -> Iterator[Use]:
+def _of_source(kind: str, source: Data, path: Path) -> list[Use]:
     field = name_field(source)
     if source.get("optional") or not (name := source.get(field)):
-        return
-    yield Use(kind, name, (*path, field))
+        return []
+    uses = [Use(kind, name, (*path, field))]
     if "key" in source:
-        yield Use(kind, name, (*path, "key"), source["key"])
-    for index, item in enumerate(source.get("items", ())):
-        yield Use(kind, name, (*path, "items", index, "key"), item["key"])
+        uses.append(Use(kind, name, (*path, "key"), source["key"]))
+    if "items" in source:
+        uses += [
+            Use(kind, name, (*path, "items", index, "key"), item["key"]) for index, item in enumerate(source["items"])
+        ]
+    return uses
 
 
 def _of_ingress(spec: Data) -> Iterator[Use]:
