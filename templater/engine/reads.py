@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
@@ -47,7 +47,7 @@ def reads_of(chart: ChartFiles, templates: Iterable[Template]) -> Reads:
     queue = [(chart, template) for template in templates]
     seen = set(queue)
     for owner, template in queue:
-        uses = _uses(template.outline)
+        uses = _worded(_uses(template.outline), template)
         for read in uses.values:
             reads.add(read.keys, read.whole)
         for found in _reached(chart, owner, uses):
@@ -55,6 +55,20 @@ def reads_of(chart: ChartFiles, templates: Iterable[Template]) -> Reads:
                 seen.add(found)
                 queue.append(found)
     return reads
+
+
+def _worded(uses: _Uses, template: Template) -> _Uses:
+    """The uses of an outline as those of one of its files."""
+
+    def name(constant: Any) -> Any:
+        return None if constant is None else str(template.worded(constant))
+
+    return _Uses(
+        values=[_ValueRead(tuple(map(name, keys)), whole) for keys, whole in uses.values],
+        macros=[_LibraryCall(library, name(macro)) for library, macro in uses.macros],
+        imports=list(map(name, uses.imports)),
+        texts=list(map(name, uses.texts)),
+    )
 
 
 def _reached(chart: ChartFiles, caller: ChartFiles, uses: _Uses) -> Iterator[tuple[ChartFiles, Template]]:
@@ -156,7 +170,7 @@ def _asked(node: nodes.Node) -> tuple[nodes.Node | None, tuple[str, ...]]:
         root, steps = _asked(node.ops[0].expr)
         return root, (*steps, key)
     start, after = chain(node)
-    rest = tuple(map(str, after))
+    rest = tuple(map(_as_key, after))
     if not isinstance(start, nodes.Call):
         return start, rest
     if not isinstance(start.node, nodes.Getattr):
@@ -172,4 +186,9 @@ def _asked(node: nodes.Node) -> tuple[nodes.Node | None, tuple[str, ...]]:
 
 
 def _constant(node: nodes.Node) -> str | None:
-    return str(node.value) if isinstance(node, nodes.Const) else None
+    return _as_key(node.value) if isinstance(node, nodes.Const) else None
+
+
+def _as_key(constant: object) -> str:
+    """A `Word` must stay one."""
+    return constant if isinstance(constant, str) else str(constant)

@@ -66,13 +66,14 @@ class Code(NamedTuple):
     """The template's line for a line of `python`."""
 
 
-def describe(node: nodes.Node) -> str | None:
-    """An expression's text, if it is as simple as `values.a.b`."""
-    if isinstance(node, nodes.Name):
-        return node.name
+def _names_in(node: nodes.Node) -> tuple[Any, ...]:
+    """The root and the steps of an expression as simple as `values.a.b`. Empty for any other."""
     root, steps = chain(node)
-    name = describe(root) if steps else None
-    return ".".join((name, *map(str, steps))) if name else None
+    return (root.name, *steps) if isinstance(root, nodes.Name) else ()
+
+
+def _described(names: tuple[Any, ...], template: "Template") -> str | None:
+    return ".".join([str(template.worded(name)) for name in names]) or None
 
 
 def chain(node: nodes.Node) -> tuple[nodes.Node, tuple[Any, ...]]:
@@ -99,12 +100,15 @@ def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
     return node
 
 
-def _piece(texts: Sequence[nodes.TemplateData], hole: tuple[str, int, bool] | None, template: "Template") -> Piece:
+def _piece(
+    texts: Sequence[nodes.TemplateData], hole: tuple[tuple[Any, ...], int, bool] | None, template: "Template"
+) -> Piece:
     piece = Piece()
     for text in texts:
         piece.add_text(template.text_in(cast(Slot, text.data)), Origin(template.file, text.lineno, TEMPLATE))
     if hole:
-        name, line, is_indented = hole
+        names, line, is_indented = hole
+        name = _described(names, template) or "the value"
         piece.add_hole(Hole(name, Origin(template.file, line, TEMPLATE), is_indented))
     return piece
 
@@ -192,8 +196,8 @@ class Generator(CodeGenerator):
         return name
 
     def _site(self, node: nodes.Node) -> str:
-        name = describe(node)
-        return self._per_file(lambda template: (name, Origin(template.file, node.lineno, TEMPLATE)))
+        names, line = _names_in(node), node.lineno
+        return self._per_file(lambda template: (_described(names, template), Origin(template.file, line, TEMPLATE)))
 
     def _call(self, function: str, frame: Frame, *arguments: nodes.Node | str | None) -> None:
         self.write(f"{function}(")
@@ -211,7 +215,7 @@ class Generator(CodeGenerator):
             return visitor(node, *args, **kwargs)
         self.write("iterate(")
         visitor(node, *args, **kwargs)
-        self.write(f", {describe(node)!r})")
+        self.write(f", {self._per_file(partial(_described, _names_in(node)))})")
         return None
 
     # Output
@@ -225,7 +229,7 @@ class Generator(CodeGenerator):
             if isinstance(child, nodes.TemplateData):
                 texts.append(child)
                 continue
-            hole = (describe(child) or "the value", child.lineno, indents_itself(child, self._indented))
+            hole = (_names_in(child), child.lineno, indents_itself(child, self._indented))
             self.writeline(f"{self._per_file(partial(_piece, texts, hole))}, ", child)
             self.visit(_with_else(child, NOTHING), frame)
             self.write(",")
@@ -238,7 +242,7 @@ class Generator(CodeGenerator):
         """Opens the hole of a call block, a filter block or a recursive loop."""
         assert node
         indented = isinstance(node, nodes.FilterBlock) and indents_itself(node.filter, self._indented)
-        piece = self._per_file(partial(_piece, (), ("the block", node.lineno, indented)))
+        piece = self._per_file(partial(_piece, (), (("the block",), node.lineno, indented)))
         self.writeline(f"{frame.buffer}.extend(({piece}, ", node)
 
     def end_write(self, frame: Frame) -> None:
@@ -279,7 +283,8 @@ class Generator(CodeGenerator):
 
     def visit_Getattr(self, node: nodes.Getattr | nodes.Getitem, frame: Frame) -> None:
         root, steps = chain(node)
-        self._call("lookup", frame, root, self._constant(steps), self._site(root))
+        path = self._per_file(lambda template: tuple(map(template.worded, steps)))
+        self._call("lookup", frame, root, path, self._site(root))
 
     def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
         if isinstance(node.arg, nodes.Const):

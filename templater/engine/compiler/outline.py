@@ -1,4 +1,4 @@
-"""A template without its name and its wording, which is all that parsing and compiling depend on.
+"""A template without its name, its text and the words of its tags, which is all that parsing and compiling depend on.
 
 Copies of a chart, and templates that a script wrote, have their outlines in common, and so are compiled once.
 """
@@ -15,8 +15,7 @@ from jinja2.nodes import Filter, Macro, Test
 from templater.engine.compiler.codegen import Code, Generator
 from templater.engine.compiler.guards import guard_of
 from templater.engine.compiler.indenting import self_indenting_names
-from templater.engine.compiler.parsing import ENVIRONMENT, parse
-from templater.engine.compiler.parts import TEXT, Part
+from templater.engine.compiler.parsing import ENVIRONMENT, OutlinePart, parse
 from templater.engine.compiler.syntax import ALLOWED, Refusal, why_refused
 from templater.engine.compiler.top_level import first_line_with_state
 from templater.engine.runtime import filters, functions
@@ -39,7 +38,7 @@ class Role(enum.Enum):
 class Outline:
     """A checked syntax tree, and its code as that is asked for. Mistakes are raised as `TemplateSyntaxError`."""
 
-    def __init__(self, parts: Sequence[Part], role: Role) -> None:
+    def __init__(self, parts: Sequence[OutlinePart], role: Role) -> None:
         self._role = role
         self._tree = parse(parts)
         self._macros: dict[int, Code] = {}
@@ -90,15 +89,15 @@ class Outline:
 _shared = lru_cache(maxsize=4096)(Outline)
 
 
-def outline_of(parts: Sequence[Part], role: Role) -> Outline:
-    """An imported file keeps its wording, as its top level may hold YAML comments and no other text."""
+def outline_of(parts: Sequence[OutlinePart], role: Role) -> Outline:
+    """An imported file keeps its text, as its top level may hold YAML comments and no other text."""
     return _shared(tuple(parts if role is Role.MACROS else map(_without_wording, parts)), role)
 
 
-def _without_wording(part: Part) -> Part:
+def _without_wording(part: OutlinePart) -> OutlinePart:
     """Blanks and punctuation stay, as `guard_of` and `self_indenting_names` tell them from other text."""
-    line, kind, value = part
-    return (line, kind, "text") if kind == TEXT and _WORDING.search(value) else part
+    line, content = part
+    return (line, "text") if isinstance(content, str) and _WORDING.search(content) else part
 
 
 def _all_nodes(tree: nodes.Template) -> list[nodes.Node]:

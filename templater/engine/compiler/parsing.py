@@ -1,17 +1,15 @@
 """From a template's parts to Jinja's syntax tree."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+from itertools import count
+from typing import Any, cast
 
 from jinja2 import nodes
 from jinja2.environment import Environment
-from jinja2.exceptions import TemplateSyntaxError
-from jinja2.lexer import TOKEN_BLOCK_BEGIN, TOKEN_DATA, TOKEN_NAME, TOKEN_VARIABLE_BEGIN, Lexer, Token, TokenStream
+from jinja2.lexer import TOKEN_DATA, Token, TokenStream
 from jinja2.parser import Parser
 
-from templater.engine.compiler.parts import TEXT, Part
+from templater.engine.compiler.tags import Lexeme
 from templater.engine.runtime import access, filters, functions
 from templater.engine.runtime.undefined import Undefined
 
@@ -34,19 +32,10 @@ class _Environment(Environment):
     getattr = getitem  # type: ignore[assignment]
 
 
-def _lexer(environment: Environment) -> Lexer:
-    """Jinja's, trying names first. Its own pattern for them is slow to compile, and `wrap` checks each anyway."""
-    lexer = Lexer(environment)
-    name = re.compile(r"[^\W\d](?:\w|[^\x00-\x7f\s])*")
-    for state in (TOKEN_BLOCK_BEGIN, TOKEN_VARIABLE_BEGIN):
-        rules = lexer.rules[state]
-        names = [rule._replace(pattern=name) for rule in rules if rule.tokens == TOKEN_NAME]
-        lexer.rules[state] = names + [rule for rule in rules if rule.tokens != TOKEN_NAME]
-    return lexer
-
-
 ENVIRONMENT = _Environment()
-_LEXER = _lexer(ENVIRONMENT)
+
+OutlinePart = tuple[int, str | tuple[Lexeme, ...]]
+"""The line where it starts, and a text or the form of a tag."""
 
 
 class Slot(str):
@@ -55,33 +44,46 @@ class Slot(str):
     position: int
 
 
-def parse(parts: Sequence[Part]) -> nodes.Template:
+class Word(str):
+    """Stands in the tree for a string, number or key. `position` is its place among the words of the file's tags."""
+
+    position: int
+
+    def __repr__(self) -> str:
+        """Jinja writes a constant into the code as its `repr`."""
+        return f"words[{self.position}]"
+
+
+def parse(parts: Sequence[OutlinePart]) -> nodes.Template:
     """The tree of texts, holes and statements."""
     tokens = []
-    for position, (line, kind, value) in enumerate(parts):
-        if kind == TEXT:
-            slot = Slot(value)
+    positions = count()
+    for position, (line, content) in enumerate(parts):
+        if isinstance(content, str):
+            slot = Slot(content)
             slot.position = position
             tokens.append(Token(line, TOKEN_DATA, slot))
             continue
-        try:
-            tokens += [Token(line + its_line - 1, its_type, text) for its_line, its_type, text in _tokens_of(value)]
-        except TemplateSyntaxError as error:
-            raise TemplateSyntaxError(str(error.message), line + error.lineno - 1) from None
+        for its_line, kind, value in content:
+            if value is None:
+                value = Word("…")
+                value.position = next(positions)
+            tokens.append(Token(line + its_line - 1, kind, cast(str, value)))
     parser = _Parser(ENVIRONMENT, "")
     parser.stream = TokenStream(tokens, None, None)
     # `Parser.parse` would go on to tell every node its environment, which only Jinja's optimizer asks for.
     return nodes.Template(parser.subparse(), lineno=1)
 
 
-@lru_cache(maxsize=4096)
-def _tokens_of(tag: str) -> list[Token]:
-    """Most tags of a chart stand in it many times."""
-    return list(_LEXER.wrap(_LEXER.tokeniter(tag, None)))
-
-
 class _Parser(Parser):
     """Adds `do`, `break` and `continue`. Jinja has them in `jinja2.ext`, whose import would slow every render."""
+
+    def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+        token = self.stream.current
+        if type(token.value) is not Word:
+            return super().parse_primary(with_namespace)
+        next(self.stream)
+        return nodes.Const(token.value, lineno=token.lineno)
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         word, line = self.stream.current.value, self.stream.current.lineno

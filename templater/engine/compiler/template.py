@@ -11,9 +11,10 @@ from jinja2.runtime import Context
 from templater.engine.compiler.codegen import Code
 from templater.engine.compiler.lines import without_statement_lines
 from templater.engine.compiler.outline import Outline, Role, outline_of
-from templater.engine.compiler.parsing import Slot
-from templater.engine.compiler.parts import COMMENT, RAW, parts_of
+from templater.engine.compiler.parsing import OutlinePart, Slot, Word
+from templater.engine.compiler.parts import COMMENT, RAW, TEXT, Part, parts_of
 from templater.engine.compiler.syntax import Refusal
+from templater.engine.compiler.tags import tag_at
 from templater.engine.runtime.macros import LazyMacro
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
@@ -31,7 +32,8 @@ class Template:
         self.source, self.file = source, file
         parts = without_statement_lines(self._blamed(lambda: parts_of(source)), holes=role is not Role.TEXT)
         self._parts = [part for part in parts if part[1] not in (COMMENT, RAW)]
-        self.outline: Outline = self._blamed(lambda: outline_of(self._parts, role))
+        bare, self._words = self._blamed(lambda: _words_apart(self._parts))
+        self.outline: Outline = self._blamed(lambda: outline_of(bare, role))
 
     def error(self, message: str, line: int | None, hint: str | None) -> TemplaterError:
         """A mistake at a line. If the line shows a habit from Go templates, the hint is what to write instead."""
@@ -51,6 +53,10 @@ class Template:
         """This file's wording for a text of its outline."""
         return self._parts[slot.position][2]
 
+    def worded(self, constant: Any) -> Any:
+        """What a constant or a key of its outline is in this file."""
+        return self._words[constant.position] if type(constant) is Word else constant
+
     def deferred(self, macro: nodes.Macro) -> _Function:
         """What stands in for a top-level macro until it is called."""
         compiled = cache(lambda: self._function(self._blamed(lambda: self.outline.macro(macro))))
@@ -67,7 +73,7 @@ class Template:
 
     def _function(self, code: Code) -> _Function:
         namespace: dict[str, Any] = code.shared | {name: make(self) for name, make in code.of_file.items()}
-        namespace.update(__template__=self, __line_of__=code.line_of)
+        namespace.update(words=self._words, __template__=self, __line_of__=code.line_of)
         exec(code.python, namespace)
         root: _Function = namespace["root"]
         return root
@@ -82,6 +88,19 @@ class Template:
         except (RecursionError, ValueError):
             message = "the template nests too deeply, or holds a huge number"
             raise self.error(message, None, "split it into macros") from None
+
+
+def _words_apart(parts: list[Part]) -> tuple[list[OutlinePart], list[str | int]]:
+    bare: list[OutlinePart] = []
+    words: list[str | int] = []
+    for line, kind, text in parts:
+        if kind == TEXT:
+            bare.append((line, text))
+        else:
+            tag = tag_at(line, text)
+            bare.append((line, tag.form))
+            words += tag.words
+    return bare, words
 
 
 @lru_cache(maxsize=4096)

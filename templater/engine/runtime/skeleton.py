@@ -23,31 +23,28 @@ from templater.yamlio.reader import parse
 class Piece:
     """A stretch of a template's text, and the hole that follows it, if any."""
 
-    __slots__ = ("hole", "lines", "text")
+    __slots__ = ("hole", "lines", "mid_line", "text")
 
     def __init__(self) -> None:
         self.text = ""
         self.hole: Hole | None = None
         self.lines: list[Origin] = []
         """The origin of each line that the piece writes to."""
-
-    @property
-    def mid_line(self) -> bool:
-        """Whether the next piece goes on in this one's last line."""
-        return self.hole is not None or not self.text.endswith("\n")
+        self.mid_line = False
+        """Whether what comes next goes on in this one's last line."""
 
     def add_text(self, text: str, at: Origin) -> None:
         """Appends text that starts at `at`."""
-        count = text.count("\n") + (not text.endswith("\n"))
-        continued = bool(self.text) and self.mid_line
+        continued, self.mid_line = self.mid_line, not text.endswith("\n")
+        count = text.count("\n") + self.mid_line
         self.lines += [Origin(at.file, (at.line or 1) + offset, at.rank) for offset in range(continued, count)]
         self.text += text
 
     def add_hole(self, hole: Hole) -> None:
         """Ends the piece with a hole."""
-        if not (self.text and self.mid_line):
+        if not self.mid_line:
             self.lines.append(hole.at)
-        self.hole = hole
+        self.hole, self.mid_line = hole, True
 
 
 class _Skeleton(NamedTuple):
