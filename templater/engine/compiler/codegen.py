@@ -101,9 +101,12 @@ def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
 
 
 def _piece(
-    texts: Sequence[nodes.TemplateData], hole: tuple[tuple[Any, ...], int, bool] | None, template: "Template"
+    texts: Sequence[nodes.TemplateData],
+    hole: tuple[tuple[Any, ...], int, bool] | None,
+    turn_length: int,
+    template: "Template",
 ) -> Piece:
-    piece = Piece()
+    piece = Piece(turn_length)
     for text in texts:
         piece.add_text(template.text_in(cast(Slot, text.data)), Origin(template.file, text.lineno, TEMPLATE))
     if hole:
@@ -111,6 +114,12 @@ def _piece(
         name = _described(names, template) or "the value"
         piece.add_hole(Hole(name, Origin(template.file, line, TEMPLATE), is_indented))
     return piece
+
+
+def _piece_count(node: nodes.Output) -> int:
+    """One for each hole, and one for any text after the last."""
+    is_hole = [not isinstance(child, nodes.TemplateData) for child in node.nodes]
+    return sum(is_hole) + (not is_hole[-1]) if any(is_hole) else 0
 
 
 def _template_line(starts: list[tuple[int, int]], code_line: int) -> int:
@@ -141,6 +150,8 @@ class Generator(CodeGenerator):
         self.tests = _Globals(environment.tests, self._constant)
         self._text, self._indented = text, indented
         self._loops: set[int] = set()
+        self._turns: set[int] = set()
+        """The statements that are the whole body of a loop."""
 
     def compiled(self) -> Code:
         """What has been written."""
@@ -224,25 +235,26 @@ class Generator(CodeGenerator):
         if frame.buffer is None:
             return  # the blank space between the macros of an imported file
         self.writeline(f"{frame.buffer}.extend((")
+        turn_length = _piece_count(node) if id(node) in self._turns else 0
         texts = []
         for child in node.nodes:
             if isinstance(child, nodes.TemplateData):
                 texts.append(child)
                 continue
             hole = (_names_in(child), child.lineno, indents_itself(child, self._indented))
-            self.writeline(f"{self._per_file(partial(_piece, texts, hole))}, ", child)
+            self.writeline(f"{self._per_file(partial(_piece, texts, hole, turn_length))}, ", child)
             self.visit(_with_else(child, NOTHING), frame)
             self.write(",")
-            texts = []
+            texts, turn_length = [], 0
         if texts:
-            self.writeline(f"{self._per_file(partial(_piece, texts, None))}, None,")
+            self.writeline(f"{self._per_file(partial(_piece, texts, None, 0))}, None,")
         self.write("))")
 
     def start_write(self, frame: Frame, node: nodes.Node | None = None) -> None:
         """Opens the hole of a call block, a filter block or a recursive loop."""
         assert node
         indented = isinstance(node, nodes.FilterBlock) and indents_itself(node.filter, self._indented)
-        piece = self._per_file(partial(_piece, (), (("the block",), node.lineno, indented)))
+        piece = self._per_file(partial(_piece, (), (("the block",), node.lineno, indented), 0))
         self.writeline(f"{frame.buffer}.extend(({piece}, ", node)
 
     def end_write(self, frame: Frame) -> None:
@@ -252,6 +264,8 @@ class Generator(CodeGenerator):
 
     def visit_For(self, node: nodes.For, frame: Frame) -> None:
         self._loops.add(id(node.iter))
+        if len(node.body) == 1:
+            self._turns.add(id(node.body[0]))
         super().visit_For(node, frame)
 
     def visit_Macro(self, node: nodes.Macro, frame: Frame) -> None:

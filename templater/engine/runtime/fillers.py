@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from templater.engine.runtime.access import WrittenMap
@@ -17,6 +17,9 @@ from templater.yamlio.reader import Bare, MergeKey, splice
 
 _Values = Sequence[Node]
 Filler = Callable[[_Values], Node]
+_Entries = list[tuple[str, Node]]
+_EntryAdder = Callable[[_Values, _Entries, list[str]], None]
+"""Adds the entries of a map to the first list, and the names of the absent ones to the second."""
 
 NOTHING = ...
 """What an inline `if` with no `else` hands to its hole: absent as a whole value, and empty inside a string."""
@@ -41,6 +44,16 @@ class Hole(NamedTuple):
             return result
         spend_size(result.count("\n") * len(indentation))
         return text(re.sub(r"\n(?=[^\n])", "\n" + indentation, result), place(result))
+
+
+class Turns(NamedTuple):
+    """Stands in a list or map for what all the turns of a loop add to it."""
+
+    pattern: Node
+    """The items or entries of one turn, whose holes are numbered from `first`."""
+    first: int
+    slot: int
+    """Where the values hold those of each turn."""
 
 
 def indentation_before(before: str) -> str:
@@ -79,9 +92,9 @@ def _as_data(value: Node, hole: Hole) -> Node:
 class FillerBuilder:
     """Makes the fillers of one skeleton, in whose strings a hole is its index between two markers."""
 
-    def __init__(self, marker: str, holes: Sequence[Hole | None], alone: Collection[int]) -> None:
-        """`alone` has the indexes of the holes that have a line of the skeleton to themselves."""
-        self._marker, self._holes, self._alone = marker, holes, alone
+    def __init__(self, marker: str, holes: Sequence[Hole | None], alone: Collection[int], first: int = 0) -> None:
+        """`alone` has the holes that have a line to themselves, and `first` the one that the values start with."""
+        self._marker, self._holes, self._alone, self._first = marker, holes, alone, first
 
     def filler(self, node: Node) -> Filler:
         """The function that builds `node` with its holes filled."""
@@ -108,10 +121,10 @@ class FillerBuilder:
     def _scalar(self, node: Node) -> Filler:
         if (index := self._whole_hole(node)) is None:
             return self._string(node)
-        hole = self._hole(index)
+        hole, position = self._hole(index), index - self._first
 
         def whole(values: _Values) -> Node:
-            value = values[index]
+            value = values[position]
             return value if type(value) in _READY else _as_data(value, hole)
 
         return whole
@@ -123,12 +136,12 @@ class FillerBuilder:
             index = int(parts[slot])
             # Only in a block does YAML keep the blanks at the start of a line.
             indentation = indentation_before(parts[slot - 1]) if index in self._alone else ""
-            holes.append((slot, index, self._hole(index), indentation))
+            holes.append((slot, index - self._first, self._hole(index), indentation))
 
         def string(values: _Values) -> str:
             filled = parts.copy()
-            for slot, index, hole, indentation in holes:
-                value = values[index]
+            for slot, position, hole, indentation in holes:
+                value = values[position]
                 filled[slot] = value if isinstance(value, str) and not indentation else hole.text(value, indentation)
             return concatenate(filled, at)
 
@@ -138,10 +151,10 @@ class FillerBuilder:
         string = self._string(node)
         if (index := self._whole_hole(node)) is None:
             return string
-        hole = self._hole(index)
+        hole, position = self._hole(index), index - self._first
 
         def key(values: _Values) -> Node:
-            if values[index] is NOTHING:
+            if values[position] is NOTHING:
                 raise TemplaterError("this key is absent", hole.at, "put the whole entry inside `{% if … %}`")
             return string(values)
 
@@ -171,21 +184,12 @@ class FillerBuilder:
 
     def _map_with_made_keys(self, node: dict[str, Node]) -> Filler:
         """A map with a `<<` or a hole for a key."""
-        planned = [
-            (key, self._key(key) if self._marker in key else None, value, self._plan(value))
-            for key, value in node.items()
-        ]
+        add_entries = self._entry_adder(node)
 
         def fill_map(values: _Values) -> Node:
-            entries, absent = [], []
-            for key, make_key, value, fill in planned:
-                name = make_key(values) if make_key else key
-                if fill:
-                    value = fill(values)
-                if value is not None or not (fill or type(key) is MergeKey):
-                    entries.append((name, value))
-                elif type(key) is not MergeKey:
-                    absent.append(name)
+            entries: _Entries = []
+            absent: list[str] = []
+            add_entries(values, entries, absent)
             result = splice(entries)
             refuse_hidden_placement(entries, result)
             if len(result) > SMALL:
@@ -196,9 +200,36 @@ class FillerBuilder:
 
         return fill_map
 
+    def _entry_adder(self, node: dict[str, Node]) -> _EntryAdder:
+        planned = [
+            (key, None, value, None, self._of_turn(value)._entry_adder(value.pattern))
+            if type(value) is Turns
+            else (key, self._key(key) if self._marker in key else None, value, self._plan(value), None)
+            for key, value in node.items()
+        ]
+
+        def add_entries(values: _Values, entries: _Entries, absent: "list[str]") -> None:
+            for key, make_key, value, fill, add_turn in planned:
+                if add_turn:
+                    for turn in values[value.slot]:
+                        add_turn(turn, entries, absent)
+                    continue
+                name = make_key(values) if make_key else key
+                if fill:
+                    value = fill(values)
+                if value is not None or not (fill or type(key) is MergeKey):
+                    entries.append((name, value))
+                elif type(key) is not MergeKey:
+                    absent.append(name)
+
+        return add_entries
+
     def _list(self, node: list[Node]) -> Filler | None:
-        planned = []
+        planned: list[tuple[Node, Filler | None, bool]] = []
         for item in node:
+            if type(item) is Turns:
+                planned.append((item, self._items_of_turns(item), True))
+                continue
             only_splices = isinstance(item, dict) and bool(item) and all(type(key) is MergeKey for key in item)
             planned.append((item, self._spliced_items(item) if only_splices else self._plan(item), only_splices))
         if not any(fill for _, fill, _ in planned):
@@ -219,6 +250,13 @@ class FillerBuilder:
             return result
 
         return fill_list
+
+    def _of_turn(self, turns: Turns) -> "FillerBuilder":
+        return FillerBuilder(self._marker, self._holes, self._alone, turns.first)
+
+    def _items_of_turns(self, turns: Turns) -> Filler:
+        fill, slot = self._of_turn(turns).filler(turns.pattern), turns.slot
+        return lambda values: list(chain.from_iterable(map(fill, values[slot])))
 
     def _spliced_items(self, item: dict[str, Node]) -> Filler:
         """The items that `- <<: …` stands for. An empty map is none: as an item, `{}` often means "everything"."""
