@@ -40,13 +40,12 @@ def opened(
         slow = count >= _LONG_BUILD or any(
             instance.chart.helm or instance.chart.remote for instance in selection.instances
         )
-        hidden = not (slow and sys.stderr.isatty())
-        with click.progressbar(length=count, label="rendering", file=sys.stderr, hidden=hidden) as bar:
-            yield (
-                fleet,
-                selection,
-                RunOptions(cache=NO_CACHE if no_cache else users_cache(), jobs=jobs, progress=bar.update),
-            )
+        run_options = RunOptions(cache=NO_CACHE if no_cache else users_cache(), jobs=jobs)
+        if not (slow and sys.stderr.isatty()):
+            yield fleet, selection, run_options
+            return
+        with click.progressbar(length=count, label="rendering", file=sys.stderr) as bar:
+            yield fleet, selection, run_options._replace(progress=bar.update)
 
 
 def report_result(result: "FleetResult", strict: bool) -> None:
@@ -137,6 +136,7 @@ def build(
     if built.removed_releases:
         say(f"removed: {', '.join(built.removed_releases)}")
     say(f"{_summary(built, fleet.output)} ({time.perf_counter() - start:.1f} s)")
+    sys.exit(0)  # a return would first free every file and summary, one by one
 
 
 @click.command(short_help="Start a small working repository.")

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -146,6 +146,12 @@ def _both_affinities(first: Node, second: Node) -> Node:
     return both_affinities(*fields)
 
 
+@lru_cache(maxsize=1024)
+def _undefined(name: str) -> Undefined:
+    """Jinja asks for each variable that a branch may set, on every run."""
+    return Undefined(name=name)
+
+
 class _Context(Context):
     """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
 
@@ -168,7 +174,7 @@ class _Context(Context):
             return self._renderer.files
         if key == "text":
             return lambda path, /, **names: self._renderer.text(self._owner, path, names)
-        return Undefined(name=key)
+        return _undefined(key)
 
     def module(self, name: Node, variables: dict[str, Any] | None) -> Module:
         """`variables` are the importer's own, for an import `with context`."""
