@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from templater import limits
 from templater.errors import TemplaterError
+from templater.limits import MIB
 from templater.origins import Origin
 from templater.wording import nearest
 
@@ -27,9 +28,11 @@ def read_bytes(path: str) -> bytes:
             size = os.fstat(descriptor).st_size
             chunks, total = [], 0
             # A pipe or a device does not know its size, so the limit is also held while reading.
-            while max(size, total) <= limits.FILE_BYTES and (chunk := os.read(descriptor, size or limits.MIB)):
+            while max(size, total) <= limits.FILE_BYTES and (chunk := os.read(descriptor, size + 1 if size else MIB)):
                 chunks.append(chunk)
                 total += len(chunk)
+                if total == size:  # a byte more was asked for
+                    break
         finally:
             os.close(descriptor)
     except (OSError, ValueError) as error:
@@ -41,7 +44,7 @@ def read_bytes(path: str) -> bytes:
         message = f"cannot read {path if named_at else 'this file'}: {reason}"
         raise TemplaterError(message, named_at or Origin(shown(path)), similar_file(path) or "check the path") from None
     if max(size, total) > limits.FILE_BYTES:
-        message = f"the file is over the limit of {limits.FILE_BYTES // limits.MIB} MiB"
+        message = f"the file is over the limit of {limits.FILE_BYTES // MIB} MiB"
         raise TemplaterError(message, Origin(shown(path)), "split it into smaller files")
     return b"".join(chunks)
 

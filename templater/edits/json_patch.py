@@ -79,13 +79,8 @@ def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: L
         raise jsonpatch.JsonPatchTestFailed  # to Python, false is 0
     if verb == "add" and isinstance(parent, dict):
         parent.setdefault(text(steps[-1], operation.at), None)  # so that the new key knows its line
-    change = {
-        **operation.map(),
-        "op": verb,
-        "path": JsonPointer.from_parts(steps).path,
-        "value": operation["value"].node,
-    }
-    return jsonpatch.JsonPatch([change]).apply(tree, in_place=True)
+    change = {"value": None, **operation.map(), "path": JsonPointer.from_parts(steps)}
+    return jsonpatch.JsonPatch.operations[verb](change).apply(tree)
 
 
 def _descend(node: Node, steps: list[str], at: Origin, leniency: Leniency, *, adding: bool) -> tuple[Node, list[str]]:

@@ -1,11 +1,12 @@
 """`build` and `diff` of a fleet: from fleet.yaml to the changes in its tree."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import Finding, failed
 from templater.fleet.jobs import RunOptions
-from templater.fleet.layout import Files, by_folder, manifests_in, release_of
+from templater.fleet.layout import Files, by_folder, folder_of, manifests_in
 from templater.fleet.model import Fleet, Selection
 from templater.fleet.ownership import record_owner, refuse_other_owner
 from templater.fleet.run import FleetResult, run_fleet
@@ -89,7 +90,8 @@ def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | No
 
 
 def _within(files: Files, selection: Selection) -> Files:
-    return {path: content for path, content in files.items() if selection.scope.covers(*release_of(path))}
+    covers = cache(lambda folder: selection.scope.covers(*folder.split("/")))
+    return {path: content for path, content in files.items() if covers(folder_of(path))}
 
 
 def _object_changes(old: Files, new: Files, output: str) -> Iterator["Change"]:

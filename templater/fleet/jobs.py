@@ -1,7 +1,7 @@
 """The work on one release of a fleet, in the two halves that a worker runs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from templater.cache import NO_CACHE, Cache
@@ -10,7 +10,7 @@ from templater.errors import TemplaterError
 from templater.fleet.layout import Files, by_folder, manifests_in
 from templater.fleet.loader import Loader
 from templater.fleet.model import Fleet, ReleaseInstance, Selection
-from templater.fleet.neighbours import Interest, providing
+from templater.fleet.neighbours import Interest, Neighbour, providing
 from templater.fleet.results import Before, Halves, ReleaseResult, as_background, to_commit, to_print
 from templater.pipeline.facts import NO_FACTS, EnvironmentFacts, facts_of, joined_facts
 from templater.pipeline.release import Finished, Release, run_release
@@ -53,6 +53,7 @@ class Jobs:
         self._options = options
         self._selected = {instance.folder: instance for instance in selection.instances}
         self._existing = by_folder(existing)
+        self._neighbour = cache(lambda folder: Neighbour(self._existing[folder]))
         self._deployed = self._existing if deployed is existing else by_folder(deployed)
         self._loader = Loader(fleet, selection, check=options.check, cache=options.cache)
         self.members = _members(fleet, self._selected)
@@ -97,7 +98,7 @@ class Jobs:
             due = []
             for instance in neighbours:
                 files, before = self._existing[instance.folder], picked.get(instance.folder, {})
-                wanted = files if instance.environment.nodes else interest.among(files)
+                wanted = files if instance.environment.nodes else interest.among(self._neighbour(instance.folder))
                 if wanted.keys() - before.keys():
                     picked[instance.folder] = {path: files[path] for path in files if path in wanted or path in before}
                     due.append(instance)
@@ -182,7 +183,7 @@ class Jobs:
     def _start_stand_in(self, instance: ReleaseInstance, settings: Settings) -> Steps[Halves]:
         if self._is_read_from_tree(instance):
             # For now only its facts are needed. `_neighbours` reads the rest, once it is known what matters.
-            manifests = manifests_in(providing(self._existing[instance.folder]), self._fleet.output)
+            manifests = manifests_in(providing(self._neighbour(instance.folder)), self._fleet.output)
             return facts_of(manifests, instance.release), lambda _: at_once(ReleaseResult(summary=None))
         unjudged = settings._replace(check_values=False)
         return (yield from _halves(self._loader.release(instance), unjudged, partial(as_background, instance)))

@@ -83,12 +83,6 @@ def manifests_in(files: Files, output: str) -> list[Manifest]:
     return list(manifests_of(item for name, content in texts.items() for item in read(decode(content, name), name)))
 
 
-def release_of(path: str) -> tuple[str, str]:
-    """The environment and release that a file belongs to."""
-    environment, release, _ = path.split("/")
-    return environment, release
-
-
 def folder_of(path: str) -> str:
     """`<environment>/<release>`."""
     return path.rpartition("/")[0]

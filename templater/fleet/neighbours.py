@@ -41,9 +41,17 @@ def _target(autoscaler: bytes) -> tuple[str, str] | None:
     return (match[1].decode(), match[2].decode()) if match else None
 
 
-def providing(files: Files) -> Files:
-    """Those of a release's files that may hold facts for others. An autoscaler of its own workload holds none."""
-    heads = {path: _head(content) for path, content in files.items()}
+class Neighbour:
+    """The files of a release that is not selected, each with the kind and name that a glance shows."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.heads = {path: _head(content) for path, content in files.items()}
+
+
+def providing(neighbour: Neighbour) -> Files:
+    """The files that may hold facts for others. An autoscaler of its own workload holds none."""
+    files, heads = neighbour.files, neighbour.heads
     by_head = {head: files[path] for path, head in heads.items() if head}
 
     def scales_its_own(content: bytes) -> bool:
@@ -79,12 +87,15 @@ class Interest:
         self._covered_names = {pods.owner[2] for pods in covered}
         self._covered_labels = _labels_of(covered)
 
-    def among(self, files: Files) -> Files:
+    def among(self, neighbour: Neighbour) -> Files:
         """The files that may matter."""
-        return {path: content for path, content in files.items() if self._is_in_all or self._is_in(content)}
+        if self._is_in_all:
+            return neighbour.files
+        return {
+            path: content for path, content in neighbour.files.items() if self._is_in(neighbour.heads[path], content)
+        }
 
-    def _is_in(self, content: bytes) -> bool:
-        head = _head(content)
+    def _is_in(self, head: tuple[str, str] | None, content: bytes) -> bool:
         if not head or head in self._objects or head[0] in self._kinds:
             return True
         kind = head[0]

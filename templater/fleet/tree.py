@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import NamedTuple
 
 from templater import files, limits
@@ -68,7 +69,7 @@ class Tree:
 
     def _read(self, prefix: str) -> None:
         holds_files = prefix.count("/") == 2
-        for entry in sorted(os.scandir(os.path.join(self.root, prefix)), key=lambda entry: entry.name):
+        for entry in sorted(os.scandir(f"{self.root}/{prefix}"), key=attrgetter("name")):
             path = prefix + entry.name
             if entry.name.startswith(".") or not (prefix or self._scope.covers_environment(entry.name)):
                 continue
