@@ -19,10 +19,9 @@ class Function(NamedTuple):
     run: Callable[..., Any]
     is_method: bool = False
 
-    @property
-    def takes_containers(self) -> bool:
-        """Whether any argument may be a list or a map."""
-        return any(issubclass(container, kinds) for kinds in self.arguments for container in (list, dict))
+    def takes(self, kind: type) -> bool:
+        """Whether any argument may be of this type."""
+        return any(issubclass(kind, kinds) for kinds in self.arguments)
 
 
 def method(name: str, arguments: Types, run: Callable[..., Any]) -> Function:

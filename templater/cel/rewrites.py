@@ -18,7 +18,7 @@ _METHODS = {
 # The library goes through a map in an order that differs from run to run, so each result is paired with its key.
 _IN_ORDER_OF_KEYS = ".sortBy(_pair, _pair[0]).map(_pair, _pair[1])"
 # A list that holds an optional crashes the library on its way to Python. Comparing each item makes it fail first.
-_OF_COMPARABLE_ITEMS = ("isSorted", "max", "min", "sum")
+OF_COMPARABLE_ITEMS = ("isSorted", "max", "min", "sum")
 _COMPARED = "filter(_item, _item <= _item)."
 
 
@@ -38,7 +38,7 @@ def rewritten(tokens: Sequence[str]) -> str:
         elif name == "transformList" and (commas := _commas(tokens, opener, closers)):
             result[commas[-1]] += f"[{_loop_key(tokens, opener, commas)},"
             result[closer] = f"]{result[closer]}{_IN_ORDER_OF_KEYS}"
-        elif name in _OF_COMPARABLE_ITEMS and is_member(tokens, opener - 1) and has_optionals:
+        elif name in OF_COMPARABLE_ITEMS and is_member(tokens, opener - 1) and has_optionals:
             result[opener - 1] = _COMPARED + name
         elif name == "string" and not is_member(tokens, opener - 1) and has_addresses:
             result[opener] += "_spelt("

@@ -12,14 +12,13 @@ from typing import Any
 from templater import limits
 from templater.cel.errors import ODD_VALUE, CannotRun, CelError
 from templater.cel.functions import Function
-from templater.cel.tokens import CLOSERS, OPENERS, makes_optionals
+from templater.cel.rewrites import OF_COMPARABLE_ITEMS
+from templater.cel.tokens import BEFORE_A_VALUE, CLOSERS, OPENERS, makes_optionals
 
 _BINDERS = frozenset(
     "all bind exists existsOne exists_one filter map optFlatMap optMap sortBy "
     "transformList transformMap transformMapEntry".split()
 )
-# These take each item of a list for a map, and so crash on a bare optional too.
-_OPENERS_OF_ITEMS = frozenset(("listObjToMap", "_merged"))
 _HARMLESS_GROWTH = 1000
 _GROWTH_OF_CALL = {"replace": 10, "join": 10, "format": 4, "range": _HARMLESS_GROWTH}
 
@@ -40,15 +39,24 @@ def may_blow_up(tokens: Sequence[str]) -> bool:
 def may_crash(tokens: Sequence[str], offered: Iterable[Function]) -> bool:
     """Whether a rewritten expression could hand Python a value on which the library crashes.
 
-    One is an optional within a map. The other is a string that is not UTF-8, which `format` can make of bytes.
+    One is an optional in a map or list. The other is a string that is not UTF-8, which `format` can make of bytes.
     """
     calls = {name for name, following in pairwise(tokens) if following == "("}
     called = [function for function in offered if function.name.rpartition(".")[2] in calls]
     makes_maps = any(token == "{" and following != "}" for token, following in pairwise(tokens))
     if "format" in calls and (called or makes_maps):
         return True
-    hands_over_maps = makes_maps and any(function.takes_containers for function in called)
-    return (hands_over_maps or not _OPENERS_OF_ITEMS.isdisjoint(calls)) and makes_optionals(tokens)
+    # The rewrite keeps optionals from those that compare their items.
+    exposed = [function for function in called if function.name not in OF_COMPARABLE_ITEMS]
+    takes_lists = any(function.takes(list) for function in exposed)
+    takes_maps = takes_lists or any(function.takes(dict) for function in exposed)
+    return ((takes_maps and makes_maps) or (takes_lists and _makes_lists(tokens))) and makes_optionals(tokens)
+
+
+def _makes_lists(tokens: Sequence[str]) -> bool:
+    """Whether it fills a list itself, with a literal or a macro. Those of its input hold no optionals."""
+    has_literal = any(token == "[" and before in BEFORE_A_VALUE for before, token in pairwise(["(", *tokens]))
+    return has_literal or "map" in tokens or "transformList" in tokens
 
 
 def _joins(tokens: Sequence[str]) -> int:

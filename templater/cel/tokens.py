@@ -46,7 +46,8 @@ def reads(tokens: Sequence[str], variable: str) -> bool:
 
 def makes_optionals(tokens: Sequence[str]) -> bool:
     """Whether any part of the expression may give an optional."""
-    starts = ((".", "?"), ("[", "?"), ("optional", "."), ("first", "("), ("last", "("))
+    calls = [(name, "(") for name in ("first", "last", "named", "validate")]
+    starts = ((".", "?"), ("[", "?"), ("optional", "."), *calls)
     return any(pair in starts for pair in pairwise(tokens))
 
 

@@ -92,3 +92,24 @@ def test_a_map_becomes_a_list_in_the_order_of_its_keys():
     source = "x.transformList(key, value, value > 1, key)"
 
     assert evaluate(source, {"q": 1, "w": 2, "e": 3, "r": 4, "t": 5}) == ["e", "r", "t", "w"]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_confined"),
+    [
+        ("[x[?0]].indexOf('')", True),
+        ("x.map(item, item.?name).lastIndexOf('')", True),
+        ("x[?0].orValue('').indexOf('a')", False),
+        ("x.map(item, item.?size.orValue(0)).sum()", False),
+        ("quantity(x[?0].orValue('1')).sign() in [0, 1]", False),
+    ],
+)
+def test_only_a_list_that_may_bring_an_optional_to_python_needs_a_child_process(source, is_confined):
+    # The crash depends on what lies in memory, so running it would prove nothing.
+    assert language_of("x").compile(source).is_confined == is_confined
+
+
+@pytest.mark.parametrize("source", ["[format.named('uri')].max()", "[format.uri().validate('a')].sum()"])
+def test_an_optional_from_the_format_library_is_kept_from_python_too(source):
+    with pytest.raises(Failed, match="wrong type"):
+        evaluate(source, None)
