@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import jsonpatch
 from jsonpointer import JsonPointer, JsonPointerException
 
+from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.yamlio.nodes import Map, Node, Seq, is_boolean, place, placed, text
+from templater.yamlio.convert import too_deep
+from templater.yamlio.expansion import Expansion
+from templater.yamlio.nodes import Map, Node, Seq, is_boolean, kind_of, place, placed, text
 from templater.yamlio.shape import ConfigField
 
 OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
@@ -35,22 +39,44 @@ class FailedTest(TemplaterError):
 
 def json_patch(tree: Node, operations: Iterable[ConfigField], *, hint: str, leniency: Leniency = STRICT) -> Node:
     """A patched copy of `tree`. An operation that does not fit it is an error at its own line, with `hint`."""
+    copies = Expansion("copies")
     for operation in operations:
         verb = operation["op"].choice(OPERATIONS)
-        path = operation["path"].text()
-        needs_value = verb in ("add", "replace", "test") and not leniency.value_defaults_to_null
-        if needs_value and "value" not in operation.map():
+        steps = _steps(operation["path"])
+        value = operation["value"].node
+        if verb in ("move", "copy"):
+            # Read before the change, so that a copy into its own source does not hold itself.
+            value = reduce(_child, _steps(operation["from"]), tree)
+            if value is _MISSING:
+                raise _not_there(verb, operation["from"], operation.at, hint)
+            copies.add(value, operation.at, len(steps))
+        elif verb != "remove" and not leniency.value_defaults_to_null and "value" not in operation.map():
             raise operation["value"].error("is required", "add it here")
         try:
-            tree = _apply(tree, verb, str(path), operation, leniency)
+            tree = _apply(tree, verb, steps, value, operation, leniency)
         except (jsonpatch.JsonPatchException, JsonPointerException, LookupError, TypeError, ValueError):
             # Their messages show the object, which may be a Secret.
-            tree = None
-        if not isinstance(tree, dict):
             if verb == "test":
-                raise FailedTest(f"cannot test {path}: it does not have the expected value", operation.at, hint)
-            raise TemplaterError(f"cannot {verb} {path}: it is not in the object", operation.at, hint)
+                message = f"cannot test {operation['path'].node}: it does not have the expected value"
+                raise FailedTest(message, operation.at, hint) from None
+            raise _not_there(verb, operation["path"], operation.at, hint) from None
+        if not isinstance(tree, dict):
+            raise TemplaterError(f"this puts {kind_of(tree)} in place of the whole object", operation.at, hint)
     return tree
+
+
+def _steps(pointer: ConfigField) -> list[str]:
+    try:
+        steps: list[str] = JsonPointer(pointer.text()).parts
+    except JsonPointerException:
+        raise pointer.error("is not a JSON pointer", "start it with /; in a key, write ~1 for / and ~0 for ~") from None
+    if len(steps) > limits.DEPTH:
+        raise too_deep(pointer.at)
+    return steps
+
+
+def _not_there(verb: str, pointer: ConfigField, at: Origin, hint: str) -> TemplaterError:
+    return TemplaterError(f"cannot {verb} {pointer.node}: it is not in the object", at, hint)
 
 
 def _copied_along(node: Node, steps: list[str]) -> Node:
@@ -67,20 +93,33 @@ def _copied_along(node: Node, steps: list[str]) -> Node:
     return node
 
 
-def _apply(tree: Node, verb: str, path: str, operation: ConfigField, leniency: Leniency) -> Node:
-    steps = JsonPointer(path).parts
+def _apply(tree: Node, verb: str, steps: list[str], value: Node, operation: ConfigField, leniency: Leniency) -> Node:
+    if not steps and verb in ("add", "replace", "move", "copy"):
+        return value
     tree = _copied_along(tree, steps)
     if verb == "move":
-        tree = _copied_along(tree, JsonPointer(operation["from"].node).parts)
+        tree = _copied_along(tree, _steps(operation["from"]))
     parent, steps = _descend(tree, steps, operation.at, leniency, adding=verb == "add")
-    if verb == "remove" and leniency.remove_may_miss and _child(parent, steps[-1]) is _MISSING:
+    present = _child(parent, steps[-1]) if steps else tree
+    if verb == "remove" and leniency.remove_may_miss and present is _MISSING:
         return tree
-    if verb == "test" and is_boolean(_child(parent, steps[-1])) != is_boolean(operation["value"].node):
-        raise jsonpatch.JsonPatchTestFailed  # to Python, false is 0
+    if verb == "test":
+        if not _is_same(present, value):
+            raise jsonpatch.JsonPatchTestFailed
+        return tree
     if verb == "add" and isinstance(parent, dict):
         parent.setdefault(text(steps[-1], operation.at), None)  # so that the new key knows its line
-    change = {"value": None, **operation.map(), "path": JsonPointer.from_parts(steps)}
-    return jsonpatch.JsonPatch.operations[verb](change).apply(tree)
+    change = {**operation.map(), "value": value, "path": JsonPointer.from_parts(steps)}
+    return jsonpatch.JsonPatch.operations["add" if verb == "copy" else verb](change).apply(tree)
+
+
+def _is_same(one: Node, other: Node) -> bool:
+    """As JSON compares. To Python, false is 0."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_is_same(item, other[key]) for key, item in one.items())
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return bool(one == other) and is_boolean(one) == is_boolean(other)
 
 
 def _descend(node: Node, steps: list[str], at: Origin, leniency: Leniency, *, adding: bool) -> tuple[Node, list[str]]:
@@ -103,7 +142,7 @@ def _descend(node: Node, steps: list[str], at: Origin, leniency: Leniency, *, ad
 
 def _child(node: Node, step: str) -> Node:
     if isinstance(node, list):
-        return node[int(step)] if step.isdecimal() and int(step) < len(node) else _MISSING
+        return node[int(step)] if re.fullmatch("0|[1-9][0-9]{0,17}", step) and int(step) < len(node) else _MISSING
     return node.get(step, _MISSING) if isinstance(node, dict) else _MISSING
 
 
