@@ -51,7 +51,8 @@ def test_records_come_back_with_their_types():
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"{}\n", b'{"Subject":[1,2,3]}\n', b'{"eval":["1"]}\n', b'{"dict":[[[],1]]}\n']
+    "content",
+    [b"", b"{}\n", b'{"Subject":[1,2,3]}\n', b'{"eval":["1"]}\n', b'{"dict":[[[],1]]}\n', b'{"Manifest":["1",2]}\n'],
 )
 def test_only_listed_records_are_made(content):
     with pytest.raises(ValueError):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from templater.errors import TemplaterError
 from templater.kube.manifest import Manifest
 
 
@@ -51,7 +52,7 @@ class Codec:
 
         try:
             return json.loads(content[:end], object_hook=untagged)
-        except (LookupError, TypeError, RecursionError) as error:
+        except (LookupError, TypeError, AttributeError, RecursionError, TemplaterError) as error:
             raise ValueError("this is not a stored record") from error
 
 

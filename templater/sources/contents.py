@@ -21,6 +21,8 @@ _PACKED_SUBCHART = re.compile(r"charts/[^/_.][^/]*\.tgz")
 _JINJA_TEMPLATE = re.compile(r"templates/.*\.j2")
 _BUILTIN_DEPENDENCY = re.compile(rb"""^[^#\n]*repository["']?\s*:\s*["']?builtin:""", re.MULTILINE)
 _PACK_AGAIN = "pack the chart again with `helm package`"
+# tarfile lets these escape from headers that are malformed, or chained without end.
+_OF_BAD_HEADERS = (ValueError, LookupError, OverflowError, RecursionError)
 
 
 class Traits(NamedTuple):
@@ -238,8 +240,7 @@ class Archive(Contents):
                         raise TemplaterError(message, Origin(self.shown), _PACK_AGAIN)
                     content = archive.extractfile(member)
                     found[posixpath.normpath(member.name)] = content.read() if content else b""
-        # tarfile lets the last three escape from headers that are malformed, or chained without end.
-        except (OSError, EOFError, zlib.error, tarfile.TarError, ValueError, LookupError, RecursionError):
+        except (OSError, EOFError, zlib.error, tarfile.TarError, *_OF_BAD_HEADERS):
             raise TemplaterError("this is not a chart's .tgz archive", Origin(self.shown), _PACK_AGAIN) from None
         self._take_room(found)
         if "Chart.yaml" in found:

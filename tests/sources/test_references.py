@@ -94,6 +94,7 @@ def test_a_name_in_an_archive_that_is_not_utf_8_is_still_text(project):
         (packed({"web/Chart.yaml": CHART})[:40], "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART}, headers={"GNU.sparse.map": "x"}), "not a chart's .tgz"),
         (packed({"web/Chart.yaml": CHART}, headers={"size": "-1536"}), "not a chart's .tgz"),
+        (packed({"web/Chart.yaml": CHART}, headers={"GNU.sparse.map": f"0,-{10**30},0,1"}), "not a chart's .tgz"),
         (
             packed({"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": CONFIG % "\"{{ file('../secret') }}\""}),
             "not a file of the chart",
@@ -109,6 +110,7 @@ def test_a_name_in_an_archive_that_is_not_utf_8_is_still_text(project):
         "cut",
         "header",
         "size",
+        "vast-offset",
         "reads-outside",
     ],
 )
