@@ -1,6 +1,7 @@
 """A diff as a pull-request comment. Its room goes to findings and removals, then to names, and last to bodies."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from templater.diff.blocks import blocks_of
@@ -15,7 +16,7 @@ _LONGEST_PLAIN_LIST = 15_000
 _SHORTEST_SECTION = 500
 _SHORTEST_BLOCK = 200
 _LONGEST_LINE = 500
-_MOST_OBJECTS_IN_HEADING = 6
+_MOST_IN_HEADING = 6
 
 
 class _Section(NamedTuple):
@@ -133,11 +134,21 @@ def _sections(changes: Sequence[Change]) -> list[_Section]:
 
 
 def _heading(changes: Sequence[Change]) -> str:
+    added = " added" if changes[0].verb == "added" else ""
+    if len(changes) == 1:
+        return _name(changes[0].place, changes[0].manifest.ref) + added
+    return f"**{counted(len(changes), 'object')}{added}:** {_names_by_place(changes)}"
+
+
+def _names_by_place(changes: Sequence[Change]) -> str:
+    """The first few names. Places that several of them share stand once."""
     places: dict[str, list[str]] = {}
     for change in changes:
         places.setdefault(change.manifest.ref, []).append(change.place)
-    names = [_name(listed([place for place in its if place], 3), ref) for ref, its in places.items()]
-    added = " added" if changes[0].verb == "added" else ""
-    if len(changes) == 1:
-        return names[0] + added
-    return f"**{counted(len(changes), 'object')}{added}:** {listed(names, _MOST_OBJECTS_IN_HEADING)}"
+    names: dict[str, list[str]] = {}
+    for ref in islice(places, _MOST_IN_HEADING):
+        where = listed([span(place) for place in places[ref] if place], _MOST_IN_HEADING)
+        names.setdefault(where, []).append(span(ref))
+    parts = [", ".join(refs) + (f" in {where}" if where else "") for where, refs in names.items()]
+    left_out = len(places) - _MOST_IN_HEADING
+    return "; ".join(parts) + (f"; and {counted(left_out, 'more name')}" if left_out > 0 else "")

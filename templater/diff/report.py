@@ -14,12 +14,16 @@ _COLOURS = {"+": "\x1b[32m", "-": "\x1b[31m"}
 
 
 def as_text(review: Review, colour: bool) -> str:
-    """The findings, and then each object with its changes."""
-    lines = []
+    """The findings, and then each object with its changes. One that changes alike in several places stands once."""
+    places: dict[tuple[str, ...], list[str]] = {}
     for change in review.changes:
-        place = f" in {change.place}" if change.place else ""
-        lines.append(visible(f"{_SIGNS[change.verb]} {change.manifest.ref} {change.verb}{place}"))
-        lines += (f"  {line}" for block in blocks_of(change) for line in block.split("\n"))
+        title = f"{_SIGNS[change.verb]} {change.manifest.ref} {change.verb}"
+        places.setdefault((title, *blocks_of(change)), []).append(change.place)
+    lines = []
+    for (title, *blocks), its in places.items():
+        where = ", ".join(filter(None, its))
+        lines.append(visible(f"{title} in {where}" if where else title))
+        lines += (f"  {line}" for block in blocks for line in block.split("\n"))
     changes = "".join(f"{_painted(line) if colour else line}\n" for line in lines)
     findings = reports.as_text([finding for _, finding in review.findings], colour)
     return "\n".join(filter(None, (findings, changes)))

@@ -112,8 +112,26 @@ def test_a_body_added_in_several_environments_stands_once(project):
 
     comment = project.run("diff old new --format markdown", 1).stdout
 
-    assert "**2 objects added:** `dev, prod ConfigMap/a`" in comment
+    assert "**2 objects added:** `ConfigMap/a` in `dev`, `prod`" in comment
     assert comment.count("unusual") == 1
+
+
+def test_an_object_that_changes_alike_in_several_places_stands_once(project):
+    for place, value in (("dev", "new"), ("eu", "other"), ("us", "new")):
+        project.write({f"old/{place}/a.yaml": config_map("a", "old"), f"new/{place}/a.yaml": config_map("a", value)})
+
+    titles = [line for line in project.run("diff old new", 1).stdout.splitlines() if line.startswith("~")]
+
+    assert titles == ["~ ConfigMap/a changed in dev, us", "~ ConfigMap/a changed in eu"]
+
+
+def test_a_heading_names_shared_places_once_and_counts_the_other_names(project):
+    for side in ("old", "new"):
+        project.write({f"{side}/{place}/a.yaml": [config_map(name, side) for name in "abcdefgh"] for place in "xy"})
+
+    comment = project.run("diff old new --format markdown", 1).stdout
+
+    assert "`ConfigMap/e`, `ConfigMap/f` in `x`, `y`; and 2 more names\n" in comment
 
 
 def test_a_comment_with_900_changes_names_them_all_and_the_namespace_first(project):
