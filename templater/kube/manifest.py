@@ -71,13 +71,20 @@ class Manifest:
         """The object after an edit of its tree, at the cost of what the edit touched."""
         return Manifest(tree, self.at, before=self)
 
-    def reading(self, data: Data, tree: Node = None, at: Origin | None = None) -> "Manifest":
+    def reading(
+        self, data: Data, tree: Node = None, at: Origin | None = None, *, has_nulls: bool = False
+    ) -> "Manifest":
         """The same object as someone else reads it, such as the API server, which drops nulls."""
         other = Manifest.__new__(Manifest)
         other._hold(self.tree if tree is None else tree, at or self.at, data)
-        other.has_nulls = False
+        other.has_nulls = has_nulls
         other.size = self.size
         return other
+
+    @property
+    def version(self) -> str:
+        """Its `apiVersion` without the group."""
+        return self.api_version.rpartition("/")[2]
 
     @property
     def ref(self) -> str:

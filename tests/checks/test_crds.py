@@ -117,3 +117,17 @@ def test_rules_beside_a_misshapen_field_are_an_error_at_the_crd():
 
     with pytest.raises(templater.TemplaterError, match="schema is not valid"):
         templater.check([definition, probe({"low": 1})])
+
+
+@pytest.mark.parametrize(("size", "status"), [(1, 0), (2, 1)])
+def test_a_transition_is_judged_though_the_old_object_breaks_a_newer_schema(project, size, status):
+    fields = {"size": NUMBER | {RULES: [{"rule": "self == oldSelf"}]}, "mode": {"type": "string", "enum": ["new"]}}
+    project.write(
+        {
+            "crd.yaml": crd({"type": "object", "properties": fields}),
+            "old.yaml": probe({"size": 1, "mode": "legacy"}),
+            "new.yaml": probe({"size": size, "mode": "new"}),
+        }
+    )
+
+    project.run("check new.yaml --previous old.yaml --crd crd.yaml", status)

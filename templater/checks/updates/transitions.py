@@ -17,14 +17,14 @@ def has_transition_rules(manifest: Manifest, crds: Crds) -> bool:
 
 def refused_transitions(old: Manifest | None, new: Manifest, crds: Crds) -> list[Finding]:
     """With no `old`, the object is being created."""
-    version = new.api_version.rpartition("/")[2]
-    if not has_transition_rules(new, crds) or version not in (crd := crds[new.group, new.kind]).served:
+    if not has_transition_rules(new, crds) or new.version not in (crd := crds[new.group, new.kind]).served:
         return []
     # What a conversion between versions makes of the old object cannot be known.
     if old and (old.api_version != new.api_version or is_recreated_on_sync(new) or is_replaced_if_refused(new)):
         return []
-    schema = schema_of(crd, version)
-    if any(stops_rules(schema.problems(side.data)) for side in (old, new) if side):
+    schema = schema_of(crd, new.version)
+    # The old object may predate a stricter schema, and the server compares with it all the same.
+    if stops_rules(schema.problems(new.data)):
         return []
     from templater.checks.api.crd_rules import broken_transitions
 
