@@ -31,6 +31,15 @@ def _expand(match: Any, template: str) -> str:
     return re.sub(r"\$(?:\$|\{(\w+)\}|(\w+))", expand, template)
 
 
+def _respelt(text: str, *changes: Callable[[str], str]) -> str:
+    """Go changes case letter for letter, so `ß` is never `SS`. Each takes the first change that gives one letter."""
+    return "".join(next((new for change in changes if len(new := change(old)) == 1), old) for old in text)
+
+
+def _folded(text: str) -> str:
+    return _respelt(text, str.casefold, str.lower)
+
+
 # The JMESPath types that a parameter takes.
 _TEXT, _SCALAR, _NUMBER, _MAP = ["string"], ["string", "number"], ["number"], ["object"]
 _ANY: list[str] = []
@@ -38,7 +47,7 @@ _ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
     "base64_decode": (lambda text: base64.b64decode(text, validate=True).decode(), [_TEXT]),
     "base64_encode": (lambda text: base64.b64encode(text.encode()).decode(), [_TEXT]),
     "compare": (lambda a, b: (a > b) - (a < b), [_TEXT, _TEXT]),
-    "equal_fold": (lambda a, b: a.casefold() == b.casefold(), [_TEXT, _TEXT]),
+    "equal_fold": (lambda a, b: _folded(a) == _folded(b), [_TEXT, _TEXT]),
     "label_match": (lambda wanted, labels: wanted.items() <= labels.items(), [_MAP, _MAP]),
     "parse_json": (json.loads, [_TEXT]),
     "pattern_match": (lambda pattern, text: glob(pattern, spell(text)), [_TEXT, _SCALAR]),
@@ -54,9 +63,9 @@ _ADDED: dict[str, tuple[Callable[..., Any], list[list[str]]]] = {
     "replace": (lambda text, old, new, count: text.replace(old, new, int(count)), [_TEXT, _TEXT, _TEXT, _NUMBER]),
     "replace_all": (str.replace, [_TEXT, _TEXT, _TEXT]),
     "split": (lambda text, separator: text.split(separator) if separator else list(text), [_TEXT, _TEXT]),
-    "to_lower": (str.lower, [_TEXT]),
+    "to_lower": (lambda text: "".join(letter.lower()[0] for letter in text), [_TEXT]),
     "to_string": (as_text, [_ANY]),  # the library's own keeps the order of keys, and escapes letters
-    "to_upper": (str.upper, [_TEXT]),
+    "to_upper": (lambda text: _respelt(text, str.upper, str.title), [_TEXT]),
     "trim": (str.strip, [_TEXT, _TEXT]),
     "trim_prefix": (str.removeprefix, [_TEXT, _TEXT]),
     "truncate": (lambda text, length: text[: max(0, int(length))], [_TEXT, _NUMBER]),
