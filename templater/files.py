@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import sys
 from collections.abc import Iterator
 
@@ -25,7 +26,8 @@ def read_bytes(path: str) -> bytes:
         # `open` would add a system call and an object to each of a fleet's thousands of small files.
         descriptor = os.dup(sys.stdin.fileno()) if path == STDIN else os.open(path, os.O_RDONLY)
         try:
-            size = os.fstat(descriptor).st_size
+            status = os.fstat(descriptor)
+            size = status.st_size if stat.S_ISREG(status.st_mode) else 0  # macOS gives what a pipe holds so far
             chunks, total = [], 0
             # A pipe or a device does not know its size, so the limit is also held while reading.
             while max(size, total) <= limits.FILE_BYTES and (chunk := os.read(descriptor, size + 1 if size else MIB)):
