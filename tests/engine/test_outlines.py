@@ -107,3 +107,11 @@ def test_a_chart_reads_only_the_keys_of_its_own_files(project):
 
     assert "values/unused" not in project.run(f"render {first} --set colour=red").stderr
     assert "values/unused" in project.run(f"render {second} --set colour=red").stderr
+
+
+@pytest.mark.parametrize("operator", ["|", "is"])
+def test_a_value_in_place_of_a_filter_or_test_is_named_whole(project, operator):
+    [chart] = charts_of_one_form(project, "  x: {{ 1 WORD values.other }}", operator)
+
+    with pytest.raises(templater.TemplaterError, match=r"named values\.other"):
+        templater.render(chart)

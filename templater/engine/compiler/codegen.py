@@ -100,9 +100,17 @@ def _with_else(node: nodes.Expr, otherwise: object) -> nodes.Expr:
     return node
 
 
+class _HoleForm(NamedTuple):
+    """A hole of an outline, whose `names` may still be words."""
+
+    names: tuple[Any, ...]
+    line: int
+    indents_itself: bool
+
+
 def _piece(
     texts: Sequence[nodes.TemplateData],
-    hole: tuple[tuple[Any, ...], int, bool] | None,
+    hole: _HoleForm | None,
     turn_length: int,
     template: "Template",
 ) -> Piece:
@@ -110,9 +118,8 @@ def _piece(
     for text in texts:
         piece.add_text(template.text_in(cast(Slot, text.data)), Origin(template.file, text.lineno, TEMPLATE))
     if hole:
-        names, line, is_indented = hole
-        name = _described(names, template) or "the value"
-        piece.add_hole(Hole(name, Origin(template.file, line, TEMPLATE), is_indented))
+        name = _described(hole.names, template) or "the value"
+        piece.add_hole(Hole(name, Origin(template.file, hole.line, TEMPLATE), hole.indents_itself))
     return piece
 
 
@@ -241,7 +248,7 @@ class Generator(CodeGenerator):
             if isinstance(child, nodes.TemplateData):
                 texts.append(child)
                 continue
-            hole = (_names_in(child), child.lineno, indents_itself(child, self._indented))
+            hole = _HoleForm(_names_in(child), child.lineno, indents_itself(child, self._indented))
             self.writeline(f"{self._per_file(partial(_piece, texts, hole, turn_length))}, ", child)
             self.visit(_with_else(child, NOTHING), frame)
             self.write(",")
@@ -254,7 +261,7 @@ class Generator(CodeGenerator):
         """Opens the hole of a call block, a filter block or a recursive loop."""
         assert node
         indented = isinstance(node, nodes.FilterBlock) and indents_itself(node.filter, self._indented)
-        piece = self._per_file(partial(_piece, (), (("the block",), node.lineno, indented), 0))
+        piece = self._per_file(partial(_piece, (), _HoleForm(("the block",), node.lineno, indented), 0))
         self.writeline(f"{frame.buffer}.extend(({piece}, ", node)
 
     def end_write(self, frame: Frame) -> None:

@@ -73,7 +73,8 @@ def _word_positions(tokens: list[Token]) -> set[int]:
             if TOKEN_STRING not in (before, after) and value.isprintable():
                 positions.add(index)
         elif kind == TOKEN_NAME and before != TOKEN_DOT:
-            in_values = value == "values"
+            # After these it starts the name of a filter or a test, which an error must quote whole.
+            in_values = value == "values" and tokens[index - 1].value not in ("|", "is")
         elif kind == TOKEN_NAME and in_values and after != TOKEN_LPAREN:
             positions.add(index)
     return positions

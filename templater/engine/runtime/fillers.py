@@ -201,12 +201,15 @@ class FillerBuilder:
         return fill_map
 
     def _entry_adder(self, node: dict[str, Node]) -> _EntryAdder:
-        planned = [
-            (key, None, value, None, self._of_turn(value)._entry_adder(value.pattern))
-            if type(value) is Turns
-            else (key, self._key(key) if self._marker in key else None, value, self._plan(value), None)
-            for key, value in node.items()
-        ]
+        planned: list[tuple[str, Filler | None, Node, Filler | None, _EntryAdder | None]] = []
+        for key, value in node.items():
+            make_key = fill = add_turn = None
+            if type(value) is Turns:
+                add_turn = self._of_turn(value)._entry_adder(value.pattern)
+            else:
+                make_key = self._key(key) if self._marker in key else None
+                fill = self._plan(value)
+            planned.append((key, make_key, value, fill, add_turn))
 
         def add_entries(values: _Values, entries: _Entries, absent: "list[str]") -> None:
             for key, make_key, value, fill, add_turn in planned:
@@ -237,12 +240,12 @@ class FillerBuilder:
 
         def fill_list(values: _Values) -> Node:
             result = Seq()
-            for item, fill, only_splices in planned:
+            for item, fill, gives_many in planned:
                 if fill is None:
                     result.append(item)
                 elif (value := fill(values)) is None:
                     continue
-                elif only_splices:
+                elif gives_many:
                     spend_size(8 * len(value))
                     result += value
                 else:
