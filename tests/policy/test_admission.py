@@ -281,3 +281,30 @@ def test_a_workload_whose_pods_would_be_refused_gets_a_warning(project):
     assert (warning.rule, warning.object) == ("policy/warned", "Deployment/web")
     assert (warning.field, warning.message) == ("spec.template.spec", "its pods would be refused: name it")
     assert templater.check([workload()], policies=["rule.yaml", "mending.yaml"]) == []
+
+
+@pytest.mark.parametrize(("name", "denied"), [("a", False), ("banned-59", True)])
+def test_an_expression_may_read_many_variables(project, name, denied):
+    definitions = {
+        "name": "object.metadata.name",
+        "verb": "request.operation",
+        "broken": "object.nothing",
+        **{f"ok{number}": f"variables.name != 'banned-{number}'" for number in range(60)},
+    }
+    variables = [{"name": key, "expression": text} for key, text in definitions.items()]
+    tests = [
+        *(f"variables.ok{number}" for number in range(60)),
+        "(true || variables.broken)",
+        "[1].all(request, variables.verb == 'CREATE')",
+    ]
+
+    assert bool(denials(project, [pod(name)], {"expression": " && ".join(tests)}, variables=variables)) == denied
+
+
+def test_an_object_too_malformed_for_defaults_is_seen_as_written(project):
+    marking = json_patching("{op: 'add', path: '/metadata/labels', value: {'first': object.spec.containers[0]}}")
+    project.write({"policy.yaml": admission_policy(mutations=[marking]), "in.yaml": pod("a", containers=["web"])})
+
+    [made] = project.json("mutate in.yaml --policy policy.yaml --no-check")["items"]
+
+    assert made["metadata"]["labels"] == {"first": "web"}

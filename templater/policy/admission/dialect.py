@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from templater.cel.tokens import BEFORE_A_VALUE, closers_of, is_member, tokens_of
+from templater.policy.admission.library import INPUTS
 
 Tokens = Sequence[str]
 
@@ -26,18 +27,29 @@ def runnable(tokens: Tokens) -> list[str]:
     return _with_adapted_receivers(result)
 
 
-def with_variables(tokens: Tokens, variables: Mapping[str, Tokens]) -> list[str]:
+def with_variables(tokens: Tokens, variables: Mapping[str, Tokens], *, flat: bool = False) -> list[str]:
     """The expression inside a binding of each variable that it needs.
 
     A binding keeps its value's type and is evaluated only if it is read, so one that fails matters only then.
+    Each is also a level of nesting, so with `flat` a variable that is read once is written where it is read.
     """
     body, needed = _with_bound_names(tokens)
     for name in reversed(list(variables)):
         if name in needed:
             value, its_own = _with_bound_names(variables[name])
-            body = ["cel", ".", "bind", "(", _bound(name), ",", *value, ",", *body, ")"]
+            if flat and body.count(_bound(name)) == 1 and _hidden_inputs(body).isdisjoint(value):
+                index = body.index(_bound(name))
+                body = [*body[:index], "(", *value, ")", *body[index + 1 :]]
+            else:
+                body = ["cel", ".", "bind", "(", _bound(name), ",", *value, ",", *body, ")"]
             needed |= its_own
     return body
+
+
+def _hidden_inputs(tokens: Tokens) -> set[str]:
+    """Those that a macro may take for the name of its own variable, as in `all(request, …)`."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    return {name for before, name, after in triples if name in INPUTS and before in ("(", ",") and after == ","}
 
 
 def variable_names(tokens: Tokens) -> dict[int, str]:

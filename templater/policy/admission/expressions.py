@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from templater.cel.errors import CelError
+from templater.cel.errors import CannotRun, CelError
 from templater.cel.language import Expression
 from templater.cel.tokens import is_member, tokens_of
 from templater.origins import Origin
@@ -43,13 +43,22 @@ def variables_of(field: ConfigField) -> Variables:
 
 
 def code_of(field: ConfigField, variables: Variables) -> Code:
-    tokens = with_variables(_tokens(field, variables), variables)
     try:
-        expression = language().compile(" ".join(tokens))
+        tokens, expression = _compiled(_tokens(field, variables), variables)
     except CelError as error:
         raise field.error(str(error), "correct it, or keep this policy out of those given to templater") from None
     names = {token.strip("\"'"): position for position, token in enumerate(tokens)}
     return Code(expression=expression, source=" ".join(field.text().split()), at=field.at, names=names)
+
+
+def _compiled(own: Tokens, variables: Variables) -> tuple[Tokens, Expression]:
+    """With its variables. The flat form may work one out at each turn of a loop, so it is the second choice."""
+    try:
+        tokens = with_variables(own, variables)
+        return tokens, language().compile(" ".join(tokens))
+    except CannotRun:
+        tokens = with_variables(own, variables, flat=True)
+        return tokens, language().compile(" ".join(tokens))
 
 
 def _tokens(field: ConfigField, variables: Variables) -> list[str]:

@@ -13,6 +13,8 @@ from templater.policy.kyverno.images import image_parts
 from templater.yamlio.convert import plain
 from templater.yamlio.reader import read
 
+INPUTS = ("object", "oldObject", "request", "namespaceObject", "params", "exceptions")
+
 _IMAGE = re.compile(r"([-.\w]+(:[0-9]+)?/)?[-_./a-z0-9]{2,255}(:[-.\w]{1,128})?(@sha256:[0-9a-f]{64})?", re.ASCII)
 
 
@@ -35,7 +37,7 @@ def language() -> Language:
         Function("math.round", [float, int], _rounded),
         Function("listObjToMap", [list, list, str, str], _paired),
     ]
-    return Language(("object", "oldObject", "request", "namespaceObject", "params", "exceptions"), functions)
+    return Language(INPUTS, functions)
 
 
 def _image(reference: str) -> dict[str, object]:
