@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.merging import list_keys
-from templater.kube.schemas import bundle
+from templater.kube.schemas import bundle, referred_name
 from templater.kube.server_defaults import DEFAULTS
 from templater.origins import Path
 
@@ -42,7 +42,7 @@ def _fields(version: str, definition: str) -> dict[str, _Field]:
         return {}
     fields = {}
     for name, schema in bundle(version).definitions[definition].get("properties", {}).items():
-        child = schema.get("items", schema).get("$ref", "").rpartition("/")[2]
+        child = referred_name(schema.get("items", schema))
         keys = list_keys(version, definition, name)
         below = _fields(version, child) if child and name != "status" else {}
         if below or keys is not None:

@@ -104,14 +104,12 @@ def in_namespace(manifest: Manifest, namespace: str, crds: Crds) -> Manifest:
     if not metadata or metadata.get("namespace") not in (None, "") or not is_namespaced(manifest, crds):
         return manifest
 
-    def placed(fields: dict[str, object], value: str) -> dict[str, object]:
-        keys = [key for key in fields if key != "namespace"]
-        after = keys.index("name") + 1 if "name" in keys else 0
-        return {
-            key: value if key == "namespace" else fields[key] for key in (*keys[:after], "namespace", *keys[after:])
-        }
+    tree = replaced(manifest.tree, ("metadata",), _with_namespace(manifest.tree["metadata"], namespace))
+    data = manifest.data | {"metadata": _with_namespace(metadata, str(namespace))}
+    return manifest.reading(data, tree, has_nulls=manifest.has_nulls)
 
-    tree = replaced(manifest.tree, ("metadata",), placed(manifest.tree["metadata"], namespace))
-    result = manifest.reading(manifest.data | {"metadata": placed(metadata, str(namespace))}, tree)
-    result.has_nulls = manifest.has_nulls
-    return result
+
+def _with_namespace(metadata: dict[str, object], namespace: str) -> dict[str, object]:
+    fields = [field for field in metadata.items() if field[0] != "namespace"]
+    after_name = next((index + 1 for index, (key, _) in enumerate(fields) if key == "name"), 0)
+    return dict([*fields[:after_name], ("namespace", namespace), *fields[after_name:]])

@@ -5,7 +5,7 @@ from typing import Any
 
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import canonical_quantity
-from templater.kube.schemas import Schema, bundle, child_schema, decoded, reference, resolved
+from templater.kube.schemas import Schema, bundle, child_schema, decoded, reference, referred_name, resolved
 from templater.kube.server_defaults import DEFAULTS, RELATED_DEFAULTS
 
 # Go cannot tell a plain field's zero value from its absence, but can for a pointer. The schemas do not say which
@@ -27,12 +27,29 @@ def with_defaults(manifest: Manifest, version: str) -> Data:
 
     What admission plugins and controllers add is not included. Any other kind is returned as it is.
     """
-    kinds, definitions = bundle(version).kinds, bundle(version).definitions
+    kinds, definitions = bundle(version)
     if not (name := kinds.get(f"{manifest.api_version}/{manifest.kind}")):
         return manifest.data
     schema = reference(name)
     stored: Data = _Defaulter(definitions).value(decoded(manifest.data, schema, definitions), schema)
     return stored
+
+
+def has_its_shape(manifest: Manifest, version: str) -> bool:
+    """Whether a built-in object has maps and lists just where its schema does, which `with_defaults` relies on."""
+    kinds, definitions = bundle(version)
+
+    def fits(value: Any, declared: Schema | None) -> bool:
+        if value is None or declared is None:
+            return True
+        schema = resolved(declared, definitions)
+        if isinstance(value, dict):
+            return schema.get("type") == "object" and all(fits(value[key], child_schema(schema, key)) for key in value)
+        if isinstance(value, list):
+            return schema.get("type") == "array" and all(fits(item, schema.get("items")) for item in value)
+        return schema.get("type") not in ("object", "array")
+
+    return fits(manifest.data, reference(kinds[f"{manifest.api_version}/{manifest.kind}"]))
 
 
 class _Defaulter:
@@ -42,7 +59,7 @@ class _Defaulter:
     def value(self, value: Any, schema: Schema | None) -> Any:
         if schema is None:
             return value
-        name = schema.get("$ref", "").rpartition("/")[2]
+        name = referred_name(schema)
         schema = resolved(schema, self._definitions)
         if not isinstance(value, dict | list):
             return canonical_quantity(value) if schema.get("format") == "quantity" else value

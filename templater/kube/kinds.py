@@ -1,5 +1,7 @@
 """Facts about kinds that their schemas do not hold."""
 
+RBAC_GROUP = "rbac.authorization.k8s.io"
+
 # Helm's order. Other kinds follow, by name.
 _INSTALL_ORDER = {
     kind: position
@@ -33,7 +35,7 @@ _CLUSTER_SCOPED = {
     "networking.k8s.io": "IPAddress IngressClass ServiceCIDR",
     "node.k8s.io": "RuntimeClass",
     "policy": "PodSecurityPolicy",
-    "rbac.authorization.k8s.io": "ClusterRole ClusterRoleBinding",
+    RBAC_GROUP: "ClusterRole ClusterRoleBinding",
     "resource.k8s.io": "DeviceClass DeviceTaintRule ResourcePoolStatusRequest ResourceSlice",
     "scheduling.k8s.io": "PriorityClass",
     "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",

@@ -9,7 +9,16 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from templater.kube.schemas import FOLDER, Schema, bundle, bundled_versions, child_schema, is_builtin_group, reference
+from templater.kube.schemas import (
+    FOLDER,
+    Schema,
+    bundle,
+    bundled_versions,
+    child_schema,
+    is_builtin_group,
+    reference,
+    referred_name,
+)
 from templater.origins import Path
 
 
@@ -83,7 +92,7 @@ def _shape(schema: Schema | None, version: str, field: str = "") -> Shape:
     """A field's own markers count over those of its type."""
     if not schema:
         return UNKNOWN
-    definition = schema.get("$ref", "").rpartition("/")[2]
+    definition = referred_name(schema)
     markers = {**_markers(version).get(definition, {}), **_markers(version).get(field, {})}
     return Shape(
         map_keys=tuple(markers.pop("map_keys", ())),

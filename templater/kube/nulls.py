@@ -21,10 +21,9 @@ def without_nulls(data: Any) -> Any:
 def without_idle_nulls(manifest: Manifest, crds: Crds) -> Manifest:
     """The object less each null field that its CRD describes and does not call nullable."""
     crd = crds.get((manifest.group, manifest.kind)) if manifest.has_nulls else None
-    version = manifest.api_version.rpartition("/")[2]
-    if not crd or version not in crd.served:
+    if not crd or manifest.version not in crd.served:
         return manifest
-    return Manifest(_pruned(manifest.tree, _schema(crd, version)), manifest.at)
+    return Manifest(_pruned(manifest.tree, _schema(crd, manifest.version)), manifest.at)
 
 
 def _pruned(node: Any, schema: Any) -> Any:

@@ -95,8 +95,14 @@ def reference(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
+def referred_name(schema: Schema) -> str:
+    """The name of the definition that it refers to. Empty if it is no reference."""
+    name: str = schema.get("$ref", "").rpartition("/")[2]
+    return name
+
+
 def resolved(schema: Schema, definitions: dict[str, Schema]) -> Schema:
-    return definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+    return definitions[referred_name(schema)] if "$ref" in schema else schema
 
 
 def child_schema(schema: Schema, step: str | int) -> Schema | None:

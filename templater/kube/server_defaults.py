@@ -6,6 +6,7 @@ A default of `{}` stands for a struct that is always there, so that its own defa
 import base64
 from collections.abc import Callable
 
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data
 from templater.kube.schemas import Schema
 
@@ -13,7 +14,6 @@ _TCP = {"protocol": "TCP"}
 _FILE_MODE = {"defaultMode": 0o644}
 _HISTORY = {"revisionHistoryLimit": 10}
 _DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
-_RBAC = "rbac.authorization.k8s.io"
 
 DEFAULTS: dict[str, Schema] = {
     "core.v1.PodSpec": {
@@ -179,14 +179,12 @@ def _network_policy(spec: Data) -> Data:
     return {"podSelector": {}, "policyTypes": ["Ingress", "Egress"] if "egress" in spec else ["Ingress"]} | spec
 
 
-def _role_reference(reference: Data) -> Data:
-    return reference | {"apiGroup": reference.get("apiGroup") or _RBAC}
+def _with_rbac_group(reference: Data) -> Data:
+    return reference | {"apiGroup": reference.get("apiGroup") or RBAC_GROUP}
 
 
 def _subject(subject: Data) -> Data:
-    return (
-        subject if subject.get("kind") == "ServiceAccount" or subject.get("apiGroup") else subject | {"apiGroup": _RBAC}
-    )
+    return subject if subject.get("kind") == "ServiceAccount" else _with_rbac_group(subject)
 
 
 RELATED_DEFAULTS: dict[str, Callable[[Data], Data]] = {
@@ -203,7 +201,7 @@ RELATED_DEFAULTS: dict[str, Callable[[Data], Data]] = {
     "apps.v1.StatefulSetUpdateStrategy": _stateful_strategy,
     "batch.v1.Job": _job,
     "networking.v1.NetworkPolicySpec": _network_policy,
-    "rbac.v1.RoleRef": _role_reference,
+    "rbac.v1.RoleRef": _with_rbac_group,
     "rbac.v1.Subject": _subject,
 }
 """The defaults that depend on other fields. Each takes a struct that has its plain defaults, and gives it whole."""

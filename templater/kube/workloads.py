@@ -1,6 +1,6 @@
 """The kinds that make pods: where each keeps its pod template, and the labels that its pods get."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from templater.kube.manifest import Data, Manifest
@@ -29,7 +29,7 @@ POD_TEMPLATE_HASH = "pod-template-hash"
 POD_NAME = "statefulset.kubernetes.io/pod-name"
 POD_INDEX = "apps.kubernetes.io/pod-index"
 
-_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _TEMPLATE = ("spec", "template")
 POD_KINDS: dict[tuple[str, str], PodKind] = {
     ("", "Pod"): PodKind(()),
@@ -104,7 +104,7 @@ def running_containers(pod: Data) -> list[Data]:
 
 def network_actions(container: Data) -> list[tuple[Keys, Data]]:
     """The `httpGet` or `tcpSocket` of each probe and hook, with the path to it."""
-    handlers: list[tuple[Keys, Data]] = [((name,), container[name]) for name in _PROBES if name in container]
+    handlers: list[tuple[Keys, Data]] = [((name,), container[name]) for name in PROBES if name in container]
     if hooks := container.get("lifecycle"):
         handlers += [(("lifecycle", name), hooks[name]) for name in ("postStart", "preStop") if name in hooks]
     return [
@@ -187,6 +187,16 @@ def namespace_labels(manifests: Iterable[Manifest], field: str = "labels") -> di
 
 def workload_key(manifest: Manifest) -> WorkloadKey:
     return manifest.namespace, manifest.kind, manifest.name
+
+
+def least_replicas(workload: Workload, autoscaled: Mapping[WorkloadKey, Scale]) -> int:
+    """The fewest pods that it runs, given the range of each autoscaler."""
+    return (autoscaled.get(workload_key(workload.manifest)) or own_scale(workload)).least
+
+
+def old_pod_labels(deployment: Workload) -> dict[str, str]:
+    """Those of a pod that an update is to replace."""
+    return deployment.labels | {POD_TEMPLATE_HASH: "old"}
 
 
 def own_scale(workload: Workload) -> Scale:

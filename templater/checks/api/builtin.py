@@ -20,7 +20,7 @@ from templater.checks.api.rules import PRESENCE, Fields, KindRules
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.kube.manifest import Manifest
-from templater.kube.schemas import Schema, bundle, reference
+from templater.kube.schemas import Schema, bundle, reference, referred_name
 from templater.kube.workloads import PodKind
 
 FIELDS: Fields = {
@@ -69,7 +69,7 @@ class _Assembly:
     def field(self, schema: Schema, rule: Schema) -> Schema:
         """The field's schema with `rule` laid over it. What it refers to joins `definitions`."""
         if "$ref" in schema:
-            self._define(schema["$ref"].rpartition("/")[2])
+            self._define(referred_name(schema))
             return schema
         result = {**_with_integer_range(schema), **rule}
         for part in ("items", "additionalProperties"):

@@ -15,9 +15,9 @@ from templater.checks.api.rules import (
     unique_field,
 )
 from templater.checks.problem import Problems
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Manifest
 
-_RBAC = "rbac.authorization.k8s.io"
 _WEBHOOK = {
     "sideEffects": one_of("None NoneOnDryRun"),
     "failurePolicy": one_of("Fail Ignore"),
@@ -28,7 +28,7 @@ _WEBHOOK = {
 FIELDS: Fields = {
     "rbac.v1.PolicyRule": {"verbs": REQUIRED},
     "rbac.v1.RoleRef": {
-        "apiGroup": OPTIONAL | one_of(_RBAC, or_empty=True),
+        "apiGroup": OPTIONAL | one_of(RBAC_GROUP, or_empty=True),
         "kind": one_of("Role ClusterRole"),
         "name": form("path-segment"),
     },
@@ -58,8 +58,8 @@ def _binding(manifest: Manifest) -> Problems:
         yield invalid(("roleRef", "kind"), "must be ClusterRole")
     for index, subject in enumerate(manifest.data.get("subjects", ())):
         is_account = subject["kind"] == "ServiceAccount"
-        if subject.get("apiGroup", "") not in ("", "" if is_account else _RBAC):
-            yield invalid(("subjects", index, "apiGroup"), "must be empty" if is_account else f"must be {_RBAC}")
+        if subject.get("apiGroup", "") not in ("", "" if is_account else RBAC_GROUP):
+            yield invalid(("subjects", index, "apiGroup"), "must be empty" if is_account else f"must be {RBAC_GROUP}")
         if is_account:
             yield from in_form("dns-subdomain", subject["name"], ("subjects", index, "name"))
             if cluster_wide and not subject.get("namespace"):

@@ -30,6 +30,7 @@ from templater.checks.api.rules import (
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data
 from templater.kube.quantity import INT32_MAX, UNIT, parse_quantity
+from templater.kube.workloads import PROBES, is_sidecar
 from templater.origins import Path
 
 _NAMED = {"name": REQUIRED | form("dns-subdomain")}
@@ -99,7 +100,6 @@ GATED_FIELDS: GatedFields = {
     Gate.RESTART_ALL: {"core.v1.ContainerRestartRule": {"action": one_of("Restart RestartAllContainers")}},
 }
 
-_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _ENV_FIELDS = (
     "metadata.name metadata.namespace metadata.uid spec.nodeName spec.host spec.serviceAccountName "
     "status.hostIP status.hostIPs status.podIP status.podIPs"
@@ -131,15 +131,15 @@ def container(item: Data, pod: Data, path: Path, gates: Gates, *, init: bool) ->
 def _restart_rules(item: Data, path: Path, gates: Gates, *, init: bool) -> Problems:
     if not init and "restartPolicy" not in item:
         yield required((*path, "restartPolicy"), "beside restartPolicyRules")
-    elif init and item.get("restartPolicy") == "Always" and Gate.RESTART_ALL not in gates:
+    elif init and is_sidecar(item) and Gate.RESTART_ALL not in gates:
         yield conflict((*path, "restartPolicyRules"), "cannot be set on a sidecar")
 
 
 def _probes_and_hooks(item: Data, pod: Data, path: Path, *, init: bool) -> Problems:
-    for field in (*_PROBES, "lifecycle"):
+    for field in (*PROBES, "lifecycle"):
         if field not in item:
             continue
-        if init and item.get("restartPolicy") != "Always":
+        if init and not is_sidecar(item):
             hint = "remove it, or make the container a sidecar with restartPolicy: Always"
             yield conflict((*path, field), "cannot be set on an init container", hint)
         elif field == "lifecycle":

@@ -7,7 +7,7 @@ from templater.checks.problem import Problems
 from templater.kube.manifest import Data
 from templater.origins import Path
 
-Placed = Sequence[tuple[Data, Path]]
+Placed = Sequence[tuple[Path, Data]]
 """Parts of a pod, each with its path."""
 
 _LINUX_ONLY = """allowPrivilegeEscalation appArmorProfile capabilities fsGroup fsGroupChangePolicy privileged procMount
@@ -20,7 +20,7 @@ def operating_system(pod: Data, containers: Placed, path: Path) -> Problems:
     """The settings of another system, in a pod that names its own."""
     name = pod["os"]["name"]
     message = f"cannot be set when os.name is {name}"
-    for owner, here in ((pod, path), *containers):
+    for here, owner in ((path, pod), *containers):
         for field, value in owner.get("securityContext", {}).items():
             if field in _FOREIGN.get(name, ()) and (value or field != "sysctls"):
                 yield conflict((*here, "securityContext", field), message)
@@ -37,6 +37,6 @@ def user_namespace(pod: Data, containers: Placed, path: Path) -> Problems:
     for field in ("hostNetwork", "hostPID", "hostIPC"):
         if pod.get(field):
             yield conflict((*path, field), message)
-    for container, here in containers:
+    for here, container in containers:
         if container.get("volumeDevices"):
             yield conflict((*here, "volumeDevices"), message)

@@ -14,6 +14,7 @@ from templater.checks.api.rules import (
     required,
 )
 from templater.checks.problem import Problems
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data, Manifest
 from templater.kube.text_forms import as_prefix
 from templater.origins import Path
@@ -44,10 +45,7 @@ _NAME_FORMS = {
     ("certificates.k8s.io", "ClusterTrustBundle"): "path-segment",
     ("networking.k8s.io", "IPAddress"): "ip",
     ("policy", "PodDisruptionBudget"): "path-segment",
-    **{
-        ("rbac.authorization.k8s.io", kind): "path-segment"
-        for kind in "Role RoleBinding ClusterRole ClusterRoleBinding".split()
-    },
+    **{(RBAC_GROUP, kind): "path-segment" for kind in "Role RoleBinding ClusterRole ClusterRoleBinding".split()},
 }
 
 

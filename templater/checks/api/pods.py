@@ -26,7 +26,7 @@ from templater.checks.problem import Problems
 from templater.kube.manifest import Data
 from templater.kube.quantity import INT32_MAX
 from templater.kube.resources import amounts, pod_requests, show_amount
-from templater.kube.workloads import Keys, Workload
+from templater.kube.workloads import Keys, Workload, containers_with_paths
 from templater.origins import Path
 
 FIELDS: Fields = {
@@ -134,8 +134,8 @@ def _own_settings(spec: Data, path: Keys) -> Problems:
         yield conflict((*path, "shareProcessNamespace"), "cannot be true beside hostPID")
     if spec.get("ephemeralContainers"):
         yield conflict((*path, "ephemeralContainers"), "cannot be set when a pod is created")
-    if gates := spec.get("schedulingGates"):
-        yield from unique_field(gates, "name", (*path, "schedulingGates"))
+    if spec.get("schedulingGates"):
+        yield from unique_field(spec["schedulingGates"], "name", (*path, "schedulingGates"))
         if spec.get("nodeName"):
             yield conflict((*path, "nodeName"), "cannot be set beside schedulingGates")
 
@@ -146,14 +146,10 @@ def _containers(workload: Workload, gates: Gates) -> Problems:
     if workload.manifest.kind == "StatefulSet":
         claims = workload.owner_spec.get("volumeClaimTemplates", ())
         volume_names |= {claim.get("metadata", {}).get("name", ""): None for claim in claims}
-    found = [
-        (item, (*path, field, index))
-        for field in ("containers", "initContainers")
-        for index, item in enumerate(spec.get(field, ()))
-    ]
+    found = containers_with_paths(spec, path)
     if len(found) > 1:
-        yield from unique([item["name"] for item, _ in found], lambda i: (*found[i][1], "name"), "a container's name")
-    for item, here in found:
+        yield from unique([item["name"] for _, item in found], lambda i: (*found[i][0], "name"), "a container's name")
+    for here, item in found:
         yield from containers.container(item, spec, here, gates, init=here[-2] == "initContainers")
         if "volumeMounts" in item or "volumeDevices" in item:
             yield from volumes.mounts(item, volume_names, here)

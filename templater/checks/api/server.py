@@ -106,14 +106,14 @@ class Server:
             message = f"a CRD of the group {manifest.group} is not given, so objects are only partly checked"
             hint = "give it with --crd, under `crds` in fleet.yaml, or in the chart's crds/"
             return [Problem("no-schema", ("apiVersion",), message, hint)]
-        return schema_of(crd, manifest.api_version.rpartition("/")[2]).problems(manifest.data)
+        return schema_of(crd, manifest.version).problems(manifest.data)
 
     def _not_served(self, manifest: Manifest, crds: Crds) -> Problem | None:
         group, kind, api_version = manifest.group, manifest.kind, manifest.api_version
         if not (api_version and kind):
             return required(("kind" if api_version else "apiVersion",), "in every Kubernetes object")
         if crd := crds.get((group, kind)):
-            if api_version.rpartition("/")[2] in crd.served:
+            if manifest.version in crd.served:
                 return None
             hint = suggest(api_version, [f"{group}/{version}" for version in crd.served])
             return Problem("unknown-kind", ("apiVersion",), f"the CRD of {kind} does not serve {api_version}", hint)
@@ -145,7 +145,7 @@ def _broken_rules(manifest: Manifest, crds: Crds) -> list[Finding]:
         return []
     from templater.checks.api.crd_rules import broken_rules
 
-    return broken_rules(schema_of(crd, manifest.api_version.rpartition("/")[2]), manifest)
+    return broken_rules(schema_of(crd, manifest.version), manifest)
 
 
 def _verdict(

@@ -154,12 +154,14 @@ def mounts(container: Data, names: Collection[str], path: Path) -> Problems:
                 yield Problem("not-found", (*here, "name"), f"the pod has no volume named {mount['name']}", hint)
             if mount.get("subPath") and mount.get("subPathExpr"):
                 yield conflict((*here, "subPathExpr"), "cannot be set beside subPath")
-            if mount.get("mountPropagation") == "Bidirectional" and not container.get("securityContext", {}).get(
-                "privileged"
-            ):
+            if mount.get("mountPropagation") == "Bidirectional" and not _is_privileged(container):
                 yield conflict((*here, "mountPropagation"), "can be Bidirectional only in a privileged container", None)
             if mount.get("recursiveReadOnly", "Disabled") != "Disabled" and not mount.get("readOnly"):
                 yield conflict((*here, "recursiveReadOnly"), "needs readOnly: true", None)
+
+
+def _is_privileged(container: Data) -> bool:
+    return bool(container.get("securityContext", {}).get("privileged"))
 
 
 def claim(spec: Data, path: Path) -> Problems:
@@ -168,10 +170,8 @@ def claim(spec: Data, path: Path) -> Problems:
         yield required((*path, "accessModes"), hint="add one, such as [ReadWriteOnce]")
     elif "ReadWriteOncePod" in modes and len(set(modes)) > 1:
         yield conflict((*path, "accessModes"), "cannot hold ReadWriteOncePod beside another mode", "keep one")
-    storage, here = (
-        spec.get("resources", {}).get("requests", {}).get("storage"),
-        (*path, "resources", "requests", "storage"),
-    )
+    storage = spec.get("resources", {}).get("requests", {}).get("storage")
+    here = (*path, "resources", "requests", "storage")
     if storage is None:
         yield required(here, hint="add a size, such as 10Gi")
     elif (amount := parse_quantity(storage)) is not None and amount <= 0:

@@ -8,7 +8,7 @@ from templater.kube.claims import ONE_POD, mounted_claims, single_writer
 from templater.kube.manifest import Manifest
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import matches
-from templater.kube.workloads import POD_TEMPLATE_HASH, Scale, Workload, WorkloadKey, own_scale, workload_key
+from templater.kube.workloads import Scale, Workload, WorkloadKey, least_replicas, old_pod_labels, workload_key
 from templater.yamlio.nodes import dig
 
 # Some clusters do label their nodes with these words.
@@ -49,7 +49,7 @@ def _held_claim(
     workload: Workload, modes: Mapping[tuple[str, str], str | None], scales: Mapping[WorkloadKey, Scale]
 ) -> Finding | None:
     manifest = workload.manifest
-    replicas = (scales.get(workload_key(manifest)) or own_scale(workload)).least
+    replicas = least_replicas(workload, scales)
     bounds = rolling_bounds(workload.owner_spec, replicas)
     if not bounds or bounds.unavailable >= replicas:
         return None
@@ -74,7 +74,7 @@ def _held_claim(
 def _stays_on_its_node(workload: Workload) -> bool:
     """Whether it names its node, or requires its new pods to be beside its old ones."""
     pod = workload.pod
-    old_pod = workload.labels | {POD_TEMPLATE_HASH: "old"}
+    old_pod = old_pod_labels(workload)
     return bool(pod.get("nodeName") or HOSTNAME in pod.get("nodeSelector", ())) or any(
         (raw.section, raw.weight, raw.term["topologyKey"]) == ("podAffinity", None, HOSTNAME)
         and matches(pod_selector(raw.term, workload.manifest.namespace, workload.labels).labels, old_pod)

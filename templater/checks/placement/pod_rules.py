@@ -15,7 +15,7 @@ from templater.kube.affinity import (
 from templater.kube.manifest import Data
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import NOTHING, VARIES, Labels, Selector, contradiction, describe, implies, matches
-from templater.kube.workloads import POD_TEMPLATE_HASH, Workload
+from templater.kube.workloads import Workload, old_pod_labels
 from templater.origins import BUILTIN_PREFIX, Path
 
 Term = tuple[RawTerm, PodSelector]
@@ -157,7 +157,7 @@ def rollout_deadlock(
         bounds = rolling_bounds(workload.owner_spec, replicas)
         if not bounds or bounds.unavailable:
             return None
-        old_pod = workload.labels | {POD_TEMPLATE_HASH: "old"}
+        old_pod = old_pod_labels(workload)
         if selector.covers(workload.manifest.namespace, namespaces) and matches(selector.labels, old_pod):
             finding = workload.manifest.finding(
                 "placement/rollout-deadlock",

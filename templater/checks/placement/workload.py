@@ -12,7 +12,7 @@ from templater.kube.workloads import (
     Scale,
     Workload,
     WorkloadKey,
-    own_scale,
+    least_replicas,
     port_names,
     running_containers,
     workload_key,
@@ -34,7 +34,7 @@ def placement_of(
 ) -> WorkloadPlacement:
     manifest = workload.manifest
     key = workload_key(manifest)
-    replicas = (autoscalers.get(key) or own_scale(workload)).least
+    replicas = least_replicas(workload, autoscalers)
     drains_keep_some = workload.kind.scales or manifest.kind == "Pod"
     terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in _terms(workload)]
     return WorkloadPlacement(

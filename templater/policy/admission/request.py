@@ -9,7 +9,7 @@ from typing import Any
 from templater.cel.language import Inputs
 from templater.kube.affinity import NAMESPACE_NAME
 from templater.kube.crds import is_namespaced
-from templater.kube.defaults import with_defaults
+from templater.kube.defaults import has_its_shape, with_defaults
 from templater.kube.manifest import Data, Manifest
 from templater.kube.nulls import without_nulls
 from templater.kube.schemas import bundle
@@ -39,7 +39,7 @@ class Request:
     def __init__(self, manifest: Manifest, surroundings: Surroundings) -> None:
         self.manifest = manifest
         self.surroundings = surroundings
-        self.version = manifest.api_version.rpartition("/")[2]
+        self.version = manifest.version
         self.namespace = manifest.namespace if is_namespaced(manifest, surroundings.crds) else ""
         self.labels = string_map(manifest.metadata.get("labels"))
         self.knows_namespace = not self.namespace or self.namespace in surroundings.namespace_labels
@@ -71,7 +71,9 @@ class Request:
         """The object with the server's defaults. One that is too malformed for that is seen as it is written."""
         try:
             data = with_defaults(self.manifest, self.surroundings.kube_version)
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, TypeError):
+            if has_its_shape(self.manifest, self.surroundings.kube_version):
+                raise  # then the fault is ours
             return self.manifest.data
         # Go writes this field even when it is empty.
         return {"rules": None} | data if self.manifest.kind in ("Role", "ClusterRole") else data

@@ -77,7 +77,7 @@ def _is_kind(manifest: Manifest, kind: str, as_pod: Collection[str]) -> bool:
     if as_pod and is_pod(kind):
         return manifest.kind in as_pod
     patterns = kind.split("/")
-    own = (manifest.group, manifest.api_version.rpartition("/")[2], manifest.kind)
+    own = (manifest.group, manifest.version, manifest.kind)
     return len(patterns) <= len(own) and all(map(glob, reversed(patterns), reversed(own)))
 
 
