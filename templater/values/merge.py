@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from deepmerge.merger import Merger
-from deepmerge.strategy.core import StrategyCallable
-
 from templater.yamlio.nodes import Map, Node, place
 from templater.yamlio.tags import MaybeMap
 
@@ -27,28 +24,26 @@ class Overlay(MaybeMap):
         return self.below, self.above
 
 
-def _merge_maps(merger: Merger, path: list[str], base: dict[str, Node], later: dict[str, Node]) -> Map:
-    # deepmerge's own strategy writes into `base`, but layers are shared between releases.
+def _merge_maps(base: dict[str, Node], later: dict[str, Node]) -> Map:
     merged = Map(base | later)
     merged.at = place(later)
     if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
         merged.nulled = nulled
     for key, value in later.items():
-        if isinstance(value, _MERGEABLE) and isinstance(earlier := base.get(key), _MERGEABLE):
-            are_maps = isinstance(value, dict) and isinstance(earlier, dict)
-            merged[key] = merger.value_strategy(path, earlier, value) if are_maps else Overlay(earlier, value)
+        if not (isinstance(value, _MERGEABLE) and isinstance(earlier := base.get(key), _MERGEABLE)):
+            continue
+        if isinstance(value, dict) and isinstance(earlier, dict):
+            merged[key] = _merge_maps(earlier, value)
+        else:
+            merged[key] = Overlay(earlier, value)
     return merged
-
-
-_STRATEGIES: list[tuple[type, StrategyCallable]] = [(dict, _merge_maps)]
-_MERGER = Merger(_STRATEGIES, ["override"], ["override"])
 
 
 def merge(maps: Iterable[dict[str, Any]]) -> dict[str, Any]:
     """Later maps win. Null is an ordinary value here; the arguments are left untouched."""
     result: dict[str, Any] = {}
     for later in maps:
-        result = _MERGER.merge(result, later) if result else later
+        result = _merge_maps(result, later) if result else later
     return result
 
 
