@@ -2,19 +2,12 @@
 
 import math
 import os
-import signal
-import sys
-import threading
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from templater.errors import TemplaterError
 from templater.steps import Steps, in_step
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Note = TypeVar("Note")
@@ -40,7 +33,7 @@ def cpu_quota(cgroup: str = "/sys/fs/cgroup") -> int | None:
 
 
 def _first_line(path: str) -> str:
-    with open(path, encoding="ascii") as stream:
+    with open(path, encoding="utf-8") as stream:
         return stream.readline()
 
 
@@ -171,78 +164,9 @@ def _answers(
 ) -> Iterator[tuple[int, Any, Any]]:
     """Each worker's number, task and answer, until none has a task. A lone worker is this process itself."""
     if workers > 1:
-        yield from _forked_answers(serve, workers, next_task)
+        from templater.forks import forked_answers
+
+        yield from forked_answers(serve, workers, next_task)
         return
     while (task := next_task(0)) is not None:
         yield 0, task, serve(task)
-
-
-def _forked_answers(
-    serve: Callable[[Any], Any], workers: int, next_task: Callable[[int], Any]
-) -> Iterator[tuple[int, Any, Any]]:
-    from multiprocessing import get_context
-    from multiprocessing.connection import wait
-
-    context = get_context("fork")
-    processes, connections = [], []
-    try:
-        for _ in range(workers):
-            ours, theirs = context.Pipe()
-            processes.append(context.Process(target=_work, args=(serve, theirs)))
-            processes[-1].start()
-            theirs.close()
-            connections.append(ours)
-        busy: dict[int, Any] = {}
-        while True:
-            for worker, connection in enumerate(connections):
-                if worker not in busy and (task := next_task(worker)) is not None:
-                    connection.send(task)
-                    busy[worker] = task
-            if not busy:
-                return
-            worker = connections.index(wait([connections[worker] for worker in busy])[0])  # type: ignore[arg-type]
-            yield worker, busy.pop(worker), _received(connections[worker])
-    except (EOFError, ConnectionError):
-        raise TemplaterError("a worker process was killed", hint="the machine may be short of memory") from None
-    finally:
-        for process in processes:
-            process.terminate()
-        for process in processes:
-            process.join()
-
-
-def _received(connection: "Connection[Any, Any]") -> Any:
-    answer = connection.recv()
-    if isinstance(answer, _Raised):
-        answer.error.add_note(answer.traceback)
-        raise answer.error
-    return answer
-
-
-class _Raised(NamedTuple):
-    error: Exception
-    traceback: str
-
-
-def _work(serve: Callable[[Any], Any], connection: "Connection[Any, Any]") -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # As an exception, so that a program that the worker is running is ended with it.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    while True:
-        task = connection.recv()
-        try:
-            connection.send(serve(task))
-        except Exception as error:
-            import traceback
-
-            connection.send(_Raised(error, traceback.format_exc()))
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived a killed build would hold its lock for ever."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

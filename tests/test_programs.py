@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from templater.errors import TemplaterError
+from templater.origins import Origin
 from templater.steps import at_once
 from templater.workers import cpu_quota, map_in_halves, parallel_map, worker_count
 from tests.support import CHART, TEMPLATER
@@ -116,3 +118,23 @@ def test_each_second_half_gets_the_notes_of_its_whole_group(workers):
 def test_a_workers_exception_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda number: 1 / number, [1, 2, 0, 3], 2)
+
+
+def test_a_killed_worker_is_an_error_and_leaves_no_process_or_pipe():
+    before = set(os.listdir("/dev/fd"))
+
+    with pytest.raises(TemplaterError, match="a worker process was killed"):
+        parallel_map(lambda number: number or os.kill(os.getpid(), signal.SIGKILL), [1, 2, 0, 3], 2)
+
+    assert set(os.listdir("/dev/fd")) == before
+
+
+def test_a_result_that_cannot_be_sent_is_an_error_in_the_caller():
+    with pytest.raises(TypeError, match="cannot pickle"):
+        parallel_map(lambda number: (item for item in range(number)), [1, 2], 2)
+
+
+def test_results_keep_their_types_between_processes():
+    results = parallel_map(lambda line: {Origin("a.yaml", line): (line,)}, [1, 2], 2)
+
+    assert repr(results) == repr([{Origin("a.yaml", 1): (1,)}, {Origin("a.yaml", 2): (2,)}])
