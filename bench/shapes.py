@@ -1,5 +1,6 @@
 """Inputs of other shapes than the side-by-side benchmarks have, each at two sizes to show how the time grows."""
 
+import re
 import shutil
 from functools import partial
 from pathlib import Path
@@ -29,10 +30,10 @@ def charts() -> Figures:
         yield f"render of {count:,} templates, s", seconds("templater render wide")
         yield "the same by Helm, s", seconds("helm template wide-helm")
         yield "the same by templater.render, repeated, s", seconds(partial(templater.render, "wide"))
-        # Those differ only in their wording, and so are compiled once.
-        unlike = {f"t{i}.yaml.j2": CONFIG_MAP % f"c{{{{ {i} }}}}" + ours for i in range(count)}
+        # Those differ only in their wording, and so are compiled once. Each of these has a variable of its own.
+        unlike = {f"t{i}.yaml.j2": CONFIG_MAP % f"c{i}" + re.sub(r"\bv\b", f"v{i}", ours) for i in range(count)}
         chart("unlike", unlike, defaults)
-        yield "as many templates whose tags differ, s", seconds("templater render unlike")
+        yield "as many templates that share no outline, s", seconds("templater render unlike")
     for depth in (15, 150):
         macros = "".join(
             f"{{% macro m{i}(x) %}}\n<<: {{{{ m{i + 1}(x) }}}}\nk{i}: v{{{{ x }}}}\n{{% endmacro %}}\n"
