@@ -36,22 +36,22 @@ class Renderer:
         self._results: dict[LazyMacro, Node] = {}
         self.components = AskedComponents()
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
+        # A template of documents keeps its variables to itself, so one context serves every run.
+        self._context = _Context(self, chart, self._scope)
 
     def render(self, templates: Iterable[Template], names: Mapping[str, Node]) -> list[tuple[Node, Origin]]:
         """The documents that the templates make, each with its place."""
         self._scope.update(names)
         self._results.clear()
         self.components = AskedComponents()
-        documents = []
         with fresh_budget():
-            for template in templates:
-                documents += self._run(template, _Context(self, self._chart, self._scope))
+            documents = [document for template in templates for document in self._run(template)]
         self.components.refuse_slips(self._chart.written_strings)
         return documents
 
-    def _run(self, template: Template, context: "_Context") -> Any:
+    def _run(self, template: Template) -> Any:
         try:
-            return template.run(context)
+            return template.run(self._context)
         except Exception as error:
             from templater.engine.failures import explain
 

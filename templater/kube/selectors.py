@@ -125,7 +125,9 @@ class LabelIndex(Generic[T]):
     def select(self, selector: Selector) -> Iterator[T]:
         best, fewest = [self._all], len(self._all)
         for key, operator, values in selector:
-            if fewest > 1 and operator in ("In", "Exists"):
+            if fewest <= 1:
+                break
+            if operator in ("In", "Exists"):
                 wanted: Collection[str | None] = dict.fromkeys((*values, VARIES)) if operator == "In" else (None,)
                 lists = [self._by_label.get((key, value), []) for value in wanted]
                 if (count := sum(map(len, lists))) < fewest:

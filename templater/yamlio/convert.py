@@ -41,8 +41,8 @@ class Copier:
             size = 0
             for key, value in node.items():
                 name = key.exact if type(key) is Text else str(key)
-                if type(value) is Text and "\n" not in value:
-                    result[name] = value.exact
+                if isinstance(value, str) and "\n" not in value:
+                    result[name] = value.exact if type(value) is Text else str(value)
                     size += len(name) + len(value)
                 else:
                     result[name] = self.copy(value, depth + 1)

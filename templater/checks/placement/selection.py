@@ -72,7 +72,10 @@ class PodIndex:
             self._index.add(with_namespace(entry.labels, entry.namespace), entry)
 
     def select(self, selector: PodSelector) -> Iterator[Pods]:
-        return (pods for pods in self._index.select(selector.for_index) if self._may_cover(selector, pods.namespace))
+        found = self._index.select(selector.for_index)
+        if selector.namespace_labels is None:
+            return found
+        return (pods for pods in found if self._may_cover(selector, pods.namespace))
 
     def matches(self, selector: PodSelector) -> bool:
         return next(self.select(selector), None) is not None
