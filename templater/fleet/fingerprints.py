@@ -27,7 +27,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 def _own_code() -> str:
     """templater's files, since its version number is the same at every commit between two releases."""
     paths = [path for path in files.walk(_PACKAGE) if "__pycache__" not in path]
-    return digest(part for path in paths for part in (os.path.relpath(path, _PACKAGE), files.read_bytes(path)))
+    return digest(part for path in paths for part in (path.removeprefix(_PACKAGE), files.read_bytes(path)))
 
 
 def of_settings(settings: Settings, policy_paths: Sequence[str]) -> str:
