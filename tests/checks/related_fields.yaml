@@ -9,6 +9,7 @@
     - [resources, {rules: [{verbs: [get], apiGroups: [""]}]}]
     - [nonResourceURLs, {rules: [{verbs: [get], resources: [pods], nonResourceURLs: [/healthz]}]}]
     - [nonResourceURLs, {kind: Role, rules: [{verbs: [get], nonResourceURLs: [/healthz]}]}]
+    - [clusterRoleSelectors, {aggregationRule: {clusterRoleSelectors: []}}]
 - object: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: view}}
   accepted:
     - {subjects: [{kind: ServiceAccount, name: a, namespace: b}, {kind: User, name: A, apiGroup: rbac.authorization.k8s.io}]}
@@ -22,6 +23,7 @@
 - object: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 1000000000}
   refused:
     - [value, {value: 1000000001}]
+    - [name, {metadata: {name: system-mine}}]
 - object:
     apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
@@ -31,10 +33,16 @@
       scope: Cluster
       names: {plural: widgets, kind: Widget}
       versions: [&v1 {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+  accepted:
+    - {metadata: {name: widgets.a.k8s.io, annotations: {api-approved.kubernetes.io: unapproved}}, spec: {group: a.k8s.io}}
+    - {metadata: {name: widgets.x-k8s.io}, spec: {group: x-k8s.io}}
   refused:
     - [metadata.name, {metadata: {name: widget.example.com}}]
     - [group, {metadata: {name: widgets.example}, spec: {group: example}}]
     - [versions, {spec: {versions: [*v1, {<<: *v1, name: v2}]}}]
+    - [api-approved, {metadata: {name: widgets.a.k8s.io}, spec: {group: a.k8s.io}}]
+    - [singular, {spec: {names: {singular: Widget}}}]
+    - [shortNames, {spec: {names: {shortNames: [W]}}}]
 - object: {apiVersion: v1, kind: ConfigMap, data: {a: b}}
   refused:
     - [binaryData.a, {binaryData: {a: YQ==}}]
@@ -55,6 +63,8 @@
     - {type: LoadBalancer, loadBalancerSourceRanges: [" 10.0.0.0/8", "2001:db8::/32"]}
     - {externalIPs: [192.0.2.1], externalTrafficPolicy: Local}
     - {sessionAffinity: ClientIP, sessionAffinityConfig: {clientIP: {timeoutSeconds: 86400}}}
+    - {type: LoadBalancer, externalTrafficPolicy: Local, healthCheckNodePort: 30001}
+    - {clusterIP: None, clusterIPs: [None]}
   refused:
     - [externalName, {type: ExternalName, externalName: a_b}]
     - [ipFamilies, {type: ExternalName, externalName: db, ipFamilies: [IPv4]}]
@@ -65,6 +75,10 @@
     - [externalIPs, {externalIPs: [192.0.2]}]
     - [externalTrafficPolicy, {externalTrafficPolicy: Local}]
     - [timeoutSeconds, {sessionAffinity: ClientIP, sessionAffinityConfig: {clientIP: {timeoutSeconds: 86401}}}]
+    - [healthCheckNodePort, {type: LoadBalancer, healthCheckNodePort: 30001}]
+    - [ipFamilies, {ipFamilies: [IPv4, IPv4]}]
+    - [clusterIPs, {clusterIPs: [None]}]
+    - [clusterIPs, {clusterIP: 10.96.0.9, clusterIPs: [10.96.0.8]}]
 - object: {apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: &web {service: {name: web, port: {number: 80}}}}}
   accepted:
     - {spec: {rules: [{host: "*.example.com", http: {paths: [{path: /a//b, pathType: ImplementationSpecific, backend: *web}]}}]}}
@@ -78,6 +92,7 @@
   under: [spec]
   accepted:
     - {ingress: [{from: [{podSelector: {}, namespaceSelector: {}}, {ipBlock: {cidr: 10.0.0.0/8}}], ports: [{port: 80, endPort: 80}]}]}
+    - {egress: [{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8]}}]}]}
   refused:
     - [from, {ingress: [{from: [{}]}]}]
     - [ipBlock, {egress: [{to: [{podSelector: {}, ipBlock: {cidr: 10.0.0.0/8}}]}]}]
@@ -85,6 +100,9 @@
     - [values, {egress: [{to: [{namespaceSelector: {matchExpressions: [{key: a, operator: In}]}}]}]}]
     - [endPort, {ingress: [{ports: [{port: 81, endPort: 80}]}]}]
     - [endPort, {ingress: [{ports: [{port: http, endPort: 80}]}]}]
+    - [except, {egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8, except: [192.168.0.0/16]}}]}]}]
+    - [except, {egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8, except: [10.0.0.0/8]}}]}]}]
+    - [except, {egress: [{to: [{ipBlock: {cidr: 0.0.0.0/0, except: ["fd00::/8"]}}]}]}]
 - object: {apiVersion: v1, kind: Pod, spec: {containers: [&app {name: app, image: a}], volumes: [{name: v, emptyDir: {}}]}}
   under: [spec, containers, 0]
   accepted:
@@ -92,6 +110,9 @@
     - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['a']"}}}]}
     - {resources: {limits: {example.com/gpu: 1}, requests: {example.com/gpu: 1}}}
     - {securityContext: {privileged: true}, volumeMounts: [{name: v, mountPath: /a, mountPropagation: Bidirectional}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1024Ki}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: "0"}}}]}
   refused:
     - [seconds, {lifecycle: {preStop: {sleep: {seconds: 31}}}}]
     - [fieldPath, {env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['a b']"}}}]}]
@@ -110,11 +131,15 @@
     - [subPathExpr, {volumeMounts: [{name: v, mountPath: /a, subPath: a, subPathExpr: b}]}]
     - [mountPropagation, {volumeMounts: [{name: v, mountPath: /a, mountPropagation: Bidirectional}]}]
     - [recursiveReadOnly, {volumeMounts: [{name: v, mountPath: /a, recursiveReadOnly: Enabled}]}]
+    - [divisor, {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1Mi}}}]}]
+    - [divisor, {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 100Mi}}}]}]
 - object: {apiVersion: v1, kind: Pod, spec: {containers: [*app]}}
   under: [spec]
   accepted:
     - {initContainers: [{name: b, image: b, restartPolicy: Always, livenessProbe: {tcpSocket: {port: 80}}}]}
     - {volumes: [{name: v, projected: {sources: [{secret: {name: a}}, {configMap: {name: a}}]}}]}
+    - {hostNetwork: true, securityContext: {sysctls: [{name: kernel.shmmax, value: "1"}]}}
+    - {volumes: [{name: v, downwardAPI: {items: [{path: a, resourceFieldRef: {resource: limits.cpu, containerName: app}}]}}]}
   refused:
     - [livenessProbe, {initContainers: [{name: b, image: b, livenessProbe: {tcpSocket: {port: 80}}}]}]
     - [hostPort, {hostNetwork: true, containers: [{<<: *app, ports: [{containerPort: 80, hostPort: 81}]}]}]
@@ -125,6 +150,10 @@
     - [fieldPath, {volumes: [{name: v, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: spec.nodeName}}]}}]}]
     - [sources, {volumes: [{name: v, projected: {sources: [{secret: {name: a}, configMap: {name: a}}]}}]}]
     - [accessModes, {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}}}]}]
+    - [sysctls, {hostNetwork: true, securityContext: {sysctls: [{name: net.core.somaxconn, value: "1"}]}}]
+    - [containerName, {volumes: [{name: v, downwardAPI: {items: [{path: a, resourceFieldRef: {resource: limits.cpu}}]}}]}]
+    - [fieldPath, {volumes: [{name: v, projected: {sources: [{downwardAPI: {items: [{path: a, fieldRef: {fieldPath: spec.nodeName}}]}}]}}]}]
+    - [path, {volumes: [{name: v, projected: {sources: [{secret: &file {name: a, items: [{key: a, path: a}]}}, {configMap: *file}]}}]}]
 - object: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOncePod], resources: {requests: {storage: 1Gi}}}}
   under: [spec]
   refused:
@@ -143,6 +172,11 @@
   refused:
     - [nodeAffinity, {nodeAffinity: null}]
     - [values, {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}}]
+    - [spec, {local: null}]
+    - [storage, {capacity: {storage: 0}}]
+    - [required, {nodeAffinity: {required: null}}]
+    - [nfs, {nfs: {server: a, path: /a}}]
+    - [capacity, {capacity: {size: 1Gi}}]
 - object:
     apiVersion: apps/v1
     kind: DaemonSet
@@ -198,3 +232,61 @@
     - [target, {metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization}}}]}]
     - [target, {metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 1, averageValue: 1}}}]}]
     - [averageValue, {metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 0}}}]}]
+- object:
+    apiVersion: batch/v1
+    kind: Job
+    spec:
+      template: {spec: {containers: [*app], restartPolicy: Never}}
+      podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {containerName: app, operator: In, values: [1, 2]}}]}
+  under: [spec]
+  accepted:
+    - {podReplacementPolicy: Failed, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}}
+    - {podFailurePolicy: {rules: [{action: FailJob, onPodConditions: [], onExitCodes: {operator: NotIn, values: [0]}}]}}
+  refused:
+    - [podReplacementPolicy, {podReplacementPolicy: TerminatingOrFailed}]
+    - [rules, {podFailurePolicy: {rules: [{action: FailJob}]}}]
+    - [containerName, {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {containerName: b, operator: In, values: [1]}}]}}]
+    - [values, {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [2, 1]}}]}}]
+    - [values, {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [0]}}]}}]
+    - [values, {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: []}}]}}]
+- object: {apiVersion: v1, kind: LimitRange}
+  accepted:
+    - {spec: {limits: [{type: Container, min: {cpu: 1}, default: {cpu: 1, memory: 1Gi}, max: {cpu: 2}}, {type: Pod, max: {cpu: 1}}]}}
+  refused:
+    - [min, {spec: {limits: [{type: Container, min: {cpu: 2}, max: {cpu: 1}}]}}]
+    - [defaultRequest, {spec: {limits: [{type: Container, default: {cpu: 1}, defaultRequest: {cpu: 2}}]}}]
+    - [default, {spec: {limits: [{type: Pod, default: {cpu: 1}}]}}]
+    - [type, {spec: {limits: [{type: Container}, {type: Container}]}}]
+    - [type, {spec: {limits: [{type: container}]}}]
+- object: {apiVersion: v1, kind: ResourceQuota}
+  accepted:
+    - {spec: {hard: {cpu: 1, limits.memory: 1Gi, requests.storage: 1Gi, services.nodeports: 0, count/deployments.apps: 1}}}
+    - {spec: {hard: {requests.hugepages-2Mi: 2Mi, requests.example.com/gpu: 1, persistentvolumeclaims: 1}}}
+  refused:
+    - [deployments, {spec: {hard: {deployments: 1}}}]
+    - [storage, {spec: {hard: {limits.storage: 1Gi}}}]
+    - [pods, {spec: {hard: {pods: -1}}}]
+- object: {apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: Example.com/NFS}
+  refused:
+    - [provisioner, {provisioner: a/b/c}]
+- object: {apiVersion: networking.k8s.io/v1, kind: IngressClass, spec: {controller: k8s.io/ingress-nginx}}
+  refused:
+    - [controller, {spec: {controller: nginx}}]
+    - [controller, {spec: {controller: null}}]
+    - [spec, {spec: null}]
+- object:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    webhooks:
+      - &hook {name: a.b.c, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: a}}}
+  accepted:
+    - {webhooks: [{<<: *hook, rules: [&pods {operations: ["*"], apiGroups: [""], apiVersions: [v1], resources: [pods]}]}]}
+  refused:
+    - [name, {webhooks: [{<<: *hook, name: a.b}]}]
+    - [name, {kind: MutatingWebhookConfiguration, webhooks: [*hook, *hook]}]
+    - [admissionReviewVersions, {webhooks: [{<<: *hook, admissionReviewVersions: [v2]}]}]
+    - [resources, {webhooks: [{<<: *hook, rules: [{<<: *pods, resources: [""]}]}]}]
+    - [clientConfig, {webhooks: [{<<: *hook, clientConfig: {}}]}]
+    - [operations, {webhooks: [{<<: *hook, rules: [{<<: *pods, operations: [create]}]}]}]
+    - [apiVersions, {webhooks: [{<<: *hook, rules: [{<<: *pods, apiVersions: []}]}]}]
+    - [values, {webhooks: [{<<: *hook, namespaceSelector: {matchExpressions: [{key: a, operator: NotIn}]}}]}]

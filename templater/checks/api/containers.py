@@ -29,7 +29,7 @@ from templater.checks.api.rules import (
 )
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data
-from templater.kube.quantity import INT32_MAX, UNIT, parse_quantity
+from templater.kube.quantity import INT32_MAX, UNIT, canonical_quantity, parse_quantity
 from templater.kube.workloads import PROBES, is_sidecar
 from templater.origins import Path
 
@@ -105,6 +105,8 @@ _ENV_FIELDS = (
     "status.hostIP status.hostIPs status.podIP status.podIPs"
 ).split()
 _ENV_SOURCES = ("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
+_CPU_DIVISORS = ("1m", "1")
+_BYTE_DIVISORS = "1 1Ki 1Mi 1Gi 1Ti 1Pi 1Ei 1k 1M 1G 1T 1P 1E".split()
 _RESOURCE_FIELD = r"(limits|requests)\.(cpu|memory|ephemeral-storage|hugepages-.*)"
 
 
@@ -186,8 +188,16 @@ def downward(source: Data, fields: Sequence[str], path: Path) -> Problems:
             yield from in_form(f"{entry[1]}-key", entry[2], here)
         elif field not in fields:
             yield invalid(here, f"must be one of {', '.join(fields)}, or metadata.labels['KEY']")
-    if "resourceFieldRef" in source and not re.fullmatch(_RESOURCE_FIELD, source["resourceFieldRef"]["resource"]):
-        yield invalid((*path, "resourceFieldRef", "resource"), "must name a limit or request, such as limits.cpu")
+    if "resourceFieldRef" in source:
+        yield from _resource_field(source["resourceFieldRef"], (*path, "resourceFieldRef"))
+
+
+def _resource_field(selector: Data, path: Path) -> Problems:
+    divisors = _CPU_DIVISORS if selector["resource"].endswith(".cpu") else _BYTE_DIVISORS
+    if not re.fullmatch(_RESOURCE_FIELD, selector["resource"]):
+        yield invalid((*path, "resource"), "must name a limit or request, such as limits.cpu")
+    elif canonical_quantity(selector.get("divisor", 0)) not in ("0", *divisors):
+        yield invalid((*path, "divisor"), f"must be one of {', '.join(divisors)}")
 
 
 def _probe(probe: Data, path: Path) -> Problems:

@@ -63,6 +63,17 @@ def _is_strict_cidr(value: str) -> bool:
     return ipaddress.ip_network(value, strict=False).network_address == ipaddress.ip_address(address)
 
 
+def lies_within(part: str, network: str) -> bool:
+    """Whether `part` is a smaller network inside `network`. True if either is malformed, which its format reports."""
+    import ipaddress
+
+    try:
+        inner, outer = (ipaddress.ip_network(text, strict=False) for text in (part, network))
+    except ValueError:
+        return True
+    return inner.network_address in outer and inner.prefixlen > outer.prefixlen
+
+
 def _is_time_zone(value: str) -> bool:
     import zoneinfo
 
@@ -85,6 +96,15 @@ def _is_resource(value: str) -> bool:
     return is_label_key(value) and (standard or ("/" in value and not value.startswith("requests.")))
 
 
+def _is_quota_resource(value: str) -> bool:
+    return is_label_key(value) and ("/" in value or re.fullmatch(_QUOTA_RESOURCES, value) is not None)
+
+
+_QUOTA_RESOURCES = (
+    r"(requests\.|limits\.)?(cpu|memory|ephemeral-storage)|requests\.storage|(requests\.)?hugepages-.*"
+    r"|pods|resourcequotas|replicationcontrollers|secrets|persistentvolumeclaims|configmaps"
+    r"|services(\.nodeports|\.loadbalancers)?"
+)
 _LOWER = "use lower-case letters, digits and `-`"
 _LABEL = "use at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit"
 _STRICT_IP = "write IPv4 without leading zeros, and not as ::ffff:…"
@@ -104,6 +124,7 @@ FORMATS = {
         "must be an annotation key",
         f"{_LABEL}, after an optional `prefix/`",
     ),
+    "provisioner": Format(lambda value: is_label_key(value.lower()), "must be a name such as ebs.csi.aws.com"),
     "port-name": Format(
         like(r"(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*", 15),
         "must be a port name",
@@ -119,6 +140,11 @@ FORMATS = {
     "header-name": Format(like(r"[-A-Za-z0-9]+"), "must be an HTTP header name"),
     "resource-name": Format(
         _is_resource, "must be cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain, as a.com/gpu"
+    ),
+    "quota-resource": Format(
+        _is_quota_resource,
+        "must be a resource that a quota can limit",
+        "write it like requests.cpu, pods or count/deployments.apps",
     ),
     "quantity": Format(
         lambda value: parse_quantity(value) is not None, "must be a quantity", "write it like 500m, 2, 128Mi or 1G"
@@ -160,6 +186,15 @@ FORMATS = {
         lambda value: _is_host(value) and not (value[-1].isdigit() and _is_ip(value)),
         "must be a host name",
         f"{_LOWER} and `.`; no scheme, port or IP address; `*.` may lead",
+    ),
+    "webhook-name": Format(
+        lambda value: is_subdomain(value.removesuffix(".")) and value.removesuffix(".").count(".") >= 2,
+        "must be a DNS name of at least three parts",
+        "write it like check.example.com",
+    ),
+    "domain-path": Format(
+        lambda value: is_subdomain(value.partition("/")[0]) and bool(value.partition("/")[2]),
+        "must be a domain and a path, such as example.com/controller",
     ),
     "external-name": Format(lambda value: is_subdomain(value.removesuffix(".")), "must be a DNS name"),
     "search-domain": Format(

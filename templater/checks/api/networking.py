@@ -1,6 +1,7 @@
 """Services, Ingresses and network policies."""
 
 from templater.checks.api import metadata
+from templater.checks.api.formats import lies_within
 from templater.checks.api.gates import Gate
 from templater.checks.api.rules import (
     LABELS,
@@ -56,6 +57,8 @@ FIELDS: Fields = {
     },
     "networking.v1.Ingress": {"spec": REQUIRED},
     "networking.v1.IngressSpec": {"ingressClassName": form("dns-subdomain")},
+    "networking.v1.IngressClass": {"spec": REQUIRED},
+    "networking.v1.IngressClassSpec": {"controller": REQUIRED | form("domain-path")},
     "networking.v1.IngressRule": {"host": form_or_empty("ingress-host")},
     "networking.v1.IngressTLS": {"hosts": each(form("host")), "secretName": form_or_empty("dns-subdomain")},
     "networking.v1.HTTPIngressRuleValue": {"paths": REQUIRED},
@@ -111,6 +114,10 @@ def _service_address(spec: Data, kind: str) -> Problems:
         yield conflict(("spec", "clusterIP"), f"cannot be None when the type is {kind}")
     elif not headless and not spec.get("ports"):
         yield required(("spec", "ports"), "unless the Service is headless")
+    if spec.get("clusterIPs") and spec["clusterIPs"][0] != spec.get("clusterIP"):
+        yield conflict(("spec", "clusterIPs"), "must start with the clusterIP", "set both, or only clusterIP")
+    if "ipFamilies" in spec:
+        yield from unique(spec["ipFamilies"], lambda index: ("spec", "ipFamilies", index), "an earlier family")
 
 
 def _load_balancer(spec: Data, kind: str) -> Problems:
@@ -121,6 +128,8 @@ def _load_balancer(spec: Data, kind: str) -> Problems:
                 yield conflict(("spec", field), message)
         if "allocateLoadBalancerNodePorts" in spec:
             yield conflict(("spec", "allocateLoadBalancerNodePorts"), message)
+    elif spec.get("healthCheckNodePort") and spec.get("externalTrafficPolicy") != "Local":
+        yield conflict(("spec", "healthCheckNodePort"), "needs externalTrafficPolicy: Local")
     yield from _source_ranges(spec, "cidr")
 
 
@@ -213,6 +222,9 @@ def _peer(peer: Data, path: Path) -> Problems:
         yield Problem("required", path, "needs a podSelector, namespaceSelector or ipBlock", "add one")
     elif "ipBlock" in peer and len(peer) > 1:
         yield conflict((*path, "ipBlock"), "cannot be set beside a selector", "make it an item of its own")
+    for index, part in enumerate(peer.get("ipBlock", {}).get("except", ())):
+        if not lies_within(part, peer["ipBlock"]["cidr"]):
+            yield conflict((*path, "ipBlock", "except", index), "must be a smaller network within the cidr")
     for field in ("podSelector", "namespaceSelector"):
         yield from metadata.selector(peer.get(field), (*path, field))
 

@@ -85,7 +85,8 @@ def pod(workload: Workload, gates: Gates) -> Problems:
     if "securityContext" in spec:
         context = spec["securityContext"]
         yield from containers.profiles(context, (*path, "securityContext"))
-        yield from unique_field(context.get("sysctls", ()), "name", (*path, "securityContext", "sysctls"))
+        if "sysctls" in context:
+            yield from _sysctls(context["sysctls"], spec, (*path, "securityContext", "sysctls"))
     if "resources" in spec and Gate.POD_RESOURCES in gates:
         yield from _own_resources(spec, (*path, "resources"))
         yield from _containers_fit(spec, path)
@@ -93,6 +94,13 @@ def pod(workload: Workload, gates: Gates) -> Problems:
         for field in filter(spec.get, ("hostNetwork", "setHostnameAsFQDN")):
             yield conflict((*path, "hostnameOverride"), f"cannot be set beside {field}")
     yield from _own_settings(spec, path)
+
+
+def _sysctls(sysctls: list[Data], spec: Data, path: Path) -> Problems:
+    yield from unique_field(sysctls, "name", path)
+    for index, sysctl in enumerate(sysctls):
+        if spec.get("hostNetwork") and sysctl["name"].startswith(("net.", "net/")):
+            yield conflict((*path, index, "name"), "cannot be set under hostNetwork", "set it on the node")
 
 
 def _own_resources(spec: Data, path: Path) -> Problems:

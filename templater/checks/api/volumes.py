@@ -21,6 +21,7 @@ from templater.checks.api.rules import (
     invalid,
     one_of,
     required,
+    unique,
     unique_field,
 )
 from templater.checks.api.scheduling import node_term
@@ -69,7 +70,9 @@ FIELDS: Fields = {
         "accessModes": REQUIRED | _STORAGE["accessModes"],
         "persistentVolumeReclaimPolicy": one_of("Delete Recycle Retain", or_empty=True),
     },
+    "core.v1.VolumeNodeAffinity": {"required": REQUIRED},
     "storage.v1.StorageClass": {
+        "provisioner": form("provisioner"),
         "reclaimPolicy": one_of("Delete Retain", or_empty=True),
         "volumeBindingMode": one_of("Immediate WaitForFirstConsumer"),
     },
@@ -102,6 +105,9 @@ _SOURCE_GATES = {
     "podCertificate": Gate.POD_CERTIFICATES,
 }
 
+# Any other field of a PersistentVolume's spec is a source.
+_VOLUME_SETTINGS = """accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
+    storageClassName volumeAttributesClassName volumeMode""".split()
 _FILE_FIELDS = "metadata.name metadata.namespace metadata.uid metadata.labels metadata.annotations".split()
 
 
@@ -110,18 +116,40 @@ def volumes(items: list[Data], path: Path, gates: Gates) -> Problems:
     for index, volume in enumerate(items):
         here = (*path, index)
         yield from _one_source(volume, here, gates)
-        for position, file in enumerate(volume.get("downwardAPI", {}).get("items", ())):
-            yield from exactly_one(file, ("fieldRef", "resourceFieldRef"), (*here, "downwardAPI", "items", position))
-            yield from downward(file, _FILE_FIELDS, (*here, "downwardAPI", "items", position))
-        for position, source in enumerate(volume.get("projected", {}).get("sources", ())):
-            yield from _projection(source, (*here, "projected", "sources", position), gates)
+        if "downwardAPI" in volume:
+            yield from _downward_files(volume["downwardAPI"], (*here, "downwardAPI"))
+        if "projected" in volume:
+            yield from _projected(volume["projected"].get("sources", ()), (*here, "projected", "sources"), gates)
         if "ephemeral" in volume:
             template = ("ephemeral", "volumeClaimTemplate", "spec")
             yield from claim(volume["ephemeral"]["volumeClaimTemplate"]["spec"], (*here, *template))
 
 
+def _downward_files(source: Data, path: Path) -> Problems:
+    for index, file in enumerate(source.get("items", ())):
+        here = (*path, "items", index)
+        yield from exactly_one(file, ("fieldRef", "resourceFieldRef"), here)
+        yield from downward(file, _FILE_FIELDS, here)
+        if "resourceFieldRef" in file and not file["resourceFieldRef"].get("containerName"):
+            yield required((*here, "resourceFieldRef", "containerName"), "in a volume")
+
+
+def _projected(sources: list[Data], path: Path, gates: Gates) -> Problems:
+    names: list[str] = []
+    paths: list[Path] = []
+    for index, source in enumerate(sources):
+        yield from _projection(source, (*path, index), gates)
+        for field in ("secret", "configMap", "downwardAPI"):
+            for position, file in enumerate(source.get(field, {}).get("items", ())):
+                names.append(file["path"])
+                paths.append((*path, index, field, "items", position, "path"))
+    yield from unique(names, paths.__getitem__, "the path of an earlier file")
+
+
 def _projection(source: Data, path: Path, gates: Gates) -> Problems:
     yield from _one_source(source, path, gates)
+    if "downwardAPI" in source:
+        yield from _downward_files(source["downwardAPI"], (*path, "downwardAPI"))
     if "clusterTrustBundle" in source and Gate.TRUST_BUNDLES in gates:
         bundle, here = source["clusterTrustBundle"], (*path, "clusterTrustBundle")
         yield from exactly_one(bundle, ("name", "signerName"), here)
@@ -174,13 +202,26 @@ def claim(spec: Data, path: Path) -> Problems:
     here = (*path, "resources", "requests", "storage")
     if storage is None:
         yield required(here, hint="add a size, such as 10Gi")
-    elif (amount := parse_quantity(storage)) is not None and amount <= 0:
-        yield invalid(here, "must be above 0")
+    else:
+        yield from _size(storage, here)
     yield from metadata.selector(spec.get("selector"), (*path, "selector"))
+
+
+def _size(storage: str | float, path: Path) -> Problems:
+    if (amount := parse_quantity(storage)) is not None and amount <= 0:
+        yield invalid(path, "must be above 0")
 
 
 def _persistent_volume(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
+    if sources := [field for field in spec if field not in _VOLUME_SETTINGS]:
+        yield from exactly_one(spec, sources, ("spec",))
+    else:
+        yield Problem("required", ("spec",), "needs a source, such as csi, nfs or local", "add one")
+    if spec["capacity"].keys() == {"storage"}:
+        yield from _size(spec["capacity"]["storage"], ("spec", "capacity", "storage"))
+    else:
+        yield invalid(("spec", "capacity"), "must hold storage and nothing else")
     if "local" in spec and "nodeAffinity" not in spec:
         yield required(("spec", "nodeAffinity"), "for a local volume")
     for index, term in enumerate(spec.get("nodeAffinity", {}).get("required", {}).get("nodeSelectorTerms", ())):

@@ -13,6 +13,7 @@ from templater.checks.api.rules import (
     GatedKinds,
     KindRules,
     conflict,
+    exactly_one,
     form,
     form_or_empty,
     in_form,
@@ -24,8 +25,9 @@ from templater.checks.problem import Problems
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import percentage
 from templater.kube.selectors import describe, label_selector, matches
-from templater.kube.workloads import job_labels
+from templater.kube.workloads import containers_with_paths, job_labels
 from templater.origins import Path
+from templater.wording import suggest
 
 _COUNTS = {"minReadySeconds": NOT_NEGATIVE, "replicas": NOT_NEGATIVE, "revisionHistoryLimit": NOT_NEGATIVE}
 _RETENTION = one_of("Retain Delete", or_empty=True)
@@ -64,6 +66,7 @@ FIELDS: Fields = {
     },
     "batch.v1.PodFailurePolicy": {"rules": OPTIONAL},
     "batch.v1.PodFailurePolicyRule": {"action": one_of("FailJob FailIndex Ignore Count")},
+    "batch.v1.PodFailurePolicyOnExitCodesRequirement": {"operator": one_of("In NotIn"), "values": REQUIRED},
     "batch.v1.PodFailurePolicyOnPodConditionsPattern": {"status": OPTIONAL},
     "batch.v1.CronJobSpec": {
         "schedule": form("schedule"),
@@ -169,12 +172,36 @@ def _job_spec(spec: Data, path: Path) -> Problems:
         yield invalid(here, "must be Never or OnFailure in a Job", "set it; unset, it is Always")
     elif "podFailurePolicy" in spec and restart != "Never":
         yield conflict(here, "must be Never beside a podFailurePolicy", None)
+    if "podFailurePolicy" in spec:
+        yield from _failure_policy(spec, path)
     if spec.get("completionMode") != "Indexed":
         for field in ("backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"):
             if field in spec:
                 yield conflict((*path, field), "needs completionMode: Indexed")
     elif "completions" not in spec and ("parallelism" in spec or in_cron_job):
         yield required((*path, "completions"), "when completionMode is Indexed")
+
+
+def _failure_policy(spec: Data, path: Path) -> Problems:
+    if spec.get("podReplacementPolicy", "Failed") != "Failed":
+        yield conflict((*path, "podReplacementPolicy"), "must be Failed beside a podFailurePolicy")
+    names = [container["name"] for _, container in containers_with_paths(spec["template"]["spec"], ())]
+    for index, rule in enumerate(spec["podFailurePolicy"].get("rules", ())):
+        here = (*path, "podFailurePolicy", "rules", index)
+        not_empty = {field: value for field, value in rule.items() if value}
+        yield from exactly_one(not_empty, ("onExitCodes", "onPodConditions"), here)
+        if "onExitCodes" in rule:
+            yield from _exit_codes(rule["onExitCodes"], names, (*here, "onExitCodes"))
+
+
+def _exit_codes(requirement: Data, containers: list[str], path: Path) -> Problems:
+    name, codes = requirement.get("containerName"), requirement["values"]
+    if name is not None and name not in containers:
+        yield invalid((*path, "containerName"), "must name a container of the pod", suggest(name, containers))
+    if codes != sorted(set(codes)):
+        yield invalid((*path, "values"), "must be in rising order, without repeats")
+    elif 0 in codes and requirement["operator"] == "In":
+        yield invalid((*path, "values"), "cannot hold 0 for the operator In")
 
 
 def _job(manifest: Manifest) -> Problems:
