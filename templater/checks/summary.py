@@ -22,8 +22,9 @@ from templater.findings import Finding, Ignores, failed, without_ignored
 from templater.kube.affinity import PodSelector
 from templater.kube.budgets import budget_of
 from templater.kube.crds import Crds, is_namespaced
+from templater.kube.ignores import idle_ignores
 from templater.kube.kinds import is_system_namespace
-from templater.kube.manifest import Identity, Manifest, idle_ignores
+from templater.kube.manifest import Identity, Manifest
 from templater.kube.selectors import Labels, equalities
 from templater.kube.workloads import (
     POD_KINDS,

@@ -64,7 +64,7 @@ def plan(
       templater plan -e prod --drain
       templater plan rendered/prod --nodes nodes.yaml --lose topology.kubernetes.io/zone --format html > plan.html
     """
-    from templater.kube.manifest import read_manifests
+    from templater.kube.inputs import read_manifests
     from templater.pipeline.planning import plan_objects
     from templater.plan import report
     from templater.yamlio.writer import dump_json

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def _run_inputs(inputs: Words, settings: "Settings") -> "Outcome":
-    from templater.kube.manifest import read_manifests
+    from templater.kube.inputs import read_manifests
     from templater.pipeline.environment import run_alone
     from templater.pipeline.release import Release
     from templater.sources.manifests import GivenManifests
@@ -36,7 +36,7 @@ def _as_update(previous: Words, manifests: Sequence["Manifest"], settings: "Sett
     from templater.checks.updates.rules import judge_updates
     from templater.checks.updates.transitions import judge_transitions
     from templater.kube.crds import crds_in
-    from templater.kube.manifest import read_manifests
+    from templater.kube.inputs import read_manifests
 
     before = read_manifests(previous, may_be_empty=all(map(os.path.isdir, previous)))
     crds = {**settings.crds, **crds_in(manifests)}

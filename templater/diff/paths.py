@@ -8,7 +8,8 @@ from templater.checks.updates.rules import judge_updates
 from templater.diff.review import Change, PlacedFinding, Review, changes_of, review_of
 from templater.findings import Finding
 from templater.kube.crds import crds_in
-from templater.kube.manifest import Manifest, read_manifests
+from templater.kube.inputs import read_manifests
+from templater.kube.manifest import Manifest
 
 
 def review_paths(old: str, new: str, server: Server) -> Review:

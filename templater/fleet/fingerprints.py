@@ -11,7 +11,7 @@ from templater.cache import digest
 from templater.errors import TemplaterError
 from templater.fleet.model import ReleaseInstance
 from templater.kube.crds import Crd
-from templater.kube.manifest import input_files
+from templater.kube.inputs import input_files
 from templater.origins import Path
 from templater.pipeline.release import Release
 from templater.pipeline.settings import Settings

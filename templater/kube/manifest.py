@@ -1,25 +1,19 @@
 """The one type that the stages pass: an object as plain data, with the place of each of its fields."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from templater import files
 from templater.errors import TemplaterError
-from templater.findings import RULES, Finding, Ignores, Subject, found, joined_ignores
+from templater.findings import Finding, Subject, found
 from templater.kube.kinds import CLUSTER_SCOPED
 from templater.origins import BUILTIN_PREFIX, Origin, Path, dotted
-from templater.wording import nearest
 from templater.yamlio.convert import Copier
 from templater.yamlio.nodes import Node, dig, kind_of, locate, origin, origins, place, spell
-from templater.yamlio.reader import Document, read_file
+from templater.yamlio.reader import Document
 
 Data = dict[str, Any]
 Identity = tuple[str, str, str, str]
 """Group, kind, namespace and name: what makes two objects the same one to a cluster."""
-
-IGNORE_ANNOTATION = "templater/ignore"
-EXTENSIONS = (".yaml", ".yml", ".json")
 
 
 class Manifest:
@@ -138,31 +132,6 @@ def _name(value: Any) -> str:
     return value if type(value) is str else spell(value) if isinstance(value, int | float) else ""
 
 
-def ignores_of(manifests: Iterable[Manifest]) -> Ignores:
-    """The rules that objects silence for themselves, with their annotation."""
-    annotated = [manifest for manifest in manifests if IGNORE_ANNOTATION in manifest.annotations]
-    return joined_ignores({item.subject: frozenset(rules)} for item in annotated if (rules := _ignored(item)))
-
-
-def _ignored(manifest: Manifest) -> list[str]:
-    return (manifest.annotation(IGNORE_ANNOTATION) or "").replace(",", " ").split()
-
-
-def idle_ignores(manifests: Iterable[Manifest]) -> Iterator[Finding]:
-    """A warning for each name in an object's annotation that silences nothing."""
-    for manifest in manifests:
-        for name in _ignored(manifest):
-            if name not in RULES:
-                meant = nearest(name, RULES)
-                message = f"there is no rule {name}"
-                hint = f"did you mean {meant}?" if meant else "write the name that a finding shows in brackets"
-            elif not RULES[name].can_be_ignored:
-                message, hint = f"the rule {name} cannot be ignored", "remove it here, and follow that rule's own hint"
-            else:
-                continue
-            yield manifest.finding("api/idle-ignore", ("metadata", "annotations", IGNORE_ANNOTATION), message, hint)
-
-
 def manifests_of(
     documents: Iterable[Document | tuple[Node, Origin]], copier: Copier | None = None
 ) -> Iterator[Manifest]:
@@ -186,27 +155,3 @@ def manifests_of(
 def _is_list(root: dict[str, Node]) -> bool:
     named = isinstance(root.get("metadata"), dict) and "name" in root["metadata"]
     return isinstance(root.get("items"), list | None) and (root["kind"] == "List" or ("items" in root and not named))
-
-
-def input_files(paths: Iterable[str]) -> list[str]:
-    """Folders are searched for YAML and JSON files. A file named twice is read once."""
-    by_full_path: dict[str, str] = {}
-    for path in paths:
-        for file in _files_at(path):
-            by_full_path.setdefault(os.path.abspath(file), file)
-    return list(by_full_path.values())
-
-
-def _files_at(path: str) -> list[str]:
-    if not os.path.isdir(path):
-        return [path]
-    return [name for name in files.walk(path) if name.lower().endswith(EXTENSIONS)]
-
-
-def read_manifests(paths: Sequence[str], *, may_be_empty: bool = False, repeats: bool = False) -> list[Manifest]:
-    documents = (document for path in input_files(paths) for document in read_file(path, repeats=repeats))
-    manifests = list(manifests_of(documents))
-    if paths and not manifests and not may_be_empty:
-        at = Origin(", ".join(map(files.shown, paths)))
-        raise TemplaterError("there are no objects in the input", at, "if it comes from a pipe, did that command fail?")
-    return manifests

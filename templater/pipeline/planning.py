@@ -8,8 +8,9 @@ from templater.checks.scheduling import STORAGE_AND_BUDGETS, count_path, node_ru
 from templater.checks.summary import CheckSummary, RuleLines
 from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
+from templater.kube.ignores import ignores_of
 from templater.kube.kinds import install_order
-from templater.kube.manifest import Identity, Manifest, ignores_of
+from templater.kube.manifest import Identity, Manifest
 from templater.kube.workloads import POD_KINDS, WorkloadKey, workload_key
 from templater.origins import BUILTIN_PREFIX, Origin
 from templater.plan.caveats import runs_pods

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from templater.errors import TemplaterError
 from templater.findings import Finding, Ignores, Subject, failed, found, joined_ignores, without_ignored
 from templater.kube.crds import Crds, in_namespace, without_crds_of_others
-from templater.kube.manifest import Manifest, ignores_of
+from templater.kube.ignores import ignores_of
+from templater.kube.manifest import Manifest
 from templater.kube.nulls import without_idle_nulls
 from templater.pipeline.facts import NO_FACTS, PROVIDING_KINDS, EnvironmentFacts, facts_of
 from templater.pipeline.hooks import with_hooks_settled

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from templater.errors import TemplaterError
 from templater.kube.crds import Crd, Crds, crds_in
-from templater.kube.manifest import read_manifests
+from templater.kube.inputs import read_manifests
 from templater.kube.schemas import KubeVersion
 from templater.origins import Origin
 from templater.sources.source import Capabilities

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from templater.errors import TemplaterError
 from templater.findings import Finding, without_ignored
-from templater.kube.manifest import Manifest, idle_ignores, ignores_of, read_manifests
+from templater.kube.ignores import idle_ignores, ignores_of
+from templater.kube.inputs import read_manifests
+from templater.kube.manifest import Manifest
 from templater.kube.workloads import workload_key
 from templater.policy.refusals import refused
 from templater.policy.requests import ANNOTATION, not_given

@@ -4,7 +4,7 @@ import posixpath
 
 from templater.engine.chart_files import ChartFiles, is_macro_file
 from templater.errors import TemplaterError
-from templater.kube.manifest import EXTENSIONS
+from templater.kube.inputs import EXTENSIONS
 from templater.origins import Origin
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from templater import files
 from templater.cache import digest
 from templater.errors import TemplaterError
+from templater.kube.inputs import read_manifests
 from templater.kube.kinds import install_order
-from templater.kube.manifest import Manifest, read_manifests
+from templater.kube.manifest import Manifest
 from templater.origins import Origin
 from templater.sources.source import Capabilities, ReleaseInfo, Source, Values
 

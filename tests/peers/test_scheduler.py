@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from templater.checks.api.server import server_of
-from templater.kube.manifest import read_manifests
+from templater.kube.inputs import read_manifests
 from templater.kube.schemas import kube_version
 from templater.pipeline.planning import plan_objects
 from tests.peers.clusters import APPS, ONLY_NODE_AFFINITY_SCORES, some_nodes, some_workload, tight_rollout

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from templater.checks.api.server import server_of
-from templater.kube.manifest import read_manifests
+from templater.kube.inputs import read_manifests
 from templater.kube.schemas import kube_version
 from templater.pipeline.planning import plan_objects
 from tests.peers.clusters import ONLY_NODE_AFFINITY_SCORES

@@ -2,7 +2,7 @@ import pytest
 
 from templater import TemplaterError
 from templater.checks.api.server import server_of
-from templater.kube.manifest import read_manifests
+from templater.kube.inputs import read_manifests
 from templater.kube.resources import pod_requests
 from templater.kube.schemas import kube_version
 from templater.pipeline.planning import plan_objects

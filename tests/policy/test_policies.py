@@ -1,7 +1,7 @@
 import pytest
 
 from templater import TemplaterError
-from templater.kube.manifest import read_manifests
+from templater.kube.inputs import read_manifests
 from templater.kube.workloads import namespace_labels, scale_targets
 from templater.policy.policies import Policies
 from templater.policy.surroundings import Surroundings

@@ -11,7 +11,8 @@ from templater.checks.updates.transitions import as_update_finding, has_transiti
 from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, found, without_ignored
 from templater.kube.crds import NO_CRDS, Crds
-from templater.kube.manifest import Manifest, ignores_of
+from templater.kube.ignores import ignores_of
+from templater.kube.manifest import Manifest
 from templater.kube.replacing import is_recreated_on_sync, is_replaced_if_refused
 from templater.kube.workloads import POD_KINDS, workload_of
 from templater.origins import dotted

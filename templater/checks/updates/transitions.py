@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from templater.checks.api.custom import CRD_RULE, schema_of, stops_rules
 from templater.findings import Finding, without_ignored
 from templater.kube.crds import Crds
-from templater.kube.manifest import Manifest, ignores_of
+from templater.kube.ignores import ignores_of
+from templater.kube.manifest import Manifest
 from templater.kube.replacing import is_recreated_on_sync, is_replaced_if_refused
 
 
