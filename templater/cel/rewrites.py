@@ -19,7 +19,8 @@ _METHODS = {
 _IN_ORDER_OF_KEYS = ".sortBy(_pair, _pair[0]).map(_pair, _pair[1])"
 # A list that holds an optional crashes the library on its way to Python. Comparing each item makes it fail first.
 OF_COMPARABLE_ITEMS = ("isSorted", "max", "min", "sum")
-_COMPARED = "filter(_item, _item <= _item)."
+# `filter` would turn a map into a list, so `flatten(0)` refuses one.
+_COMPARED = "flatten(0).filter(_item, _item <= _item)."
 
 
 def rewritten(tokens: Sequence[str]) -> str:

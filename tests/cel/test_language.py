@@ -113,3 +113,8 @@ def test_only_a_list_that_may_bring_an_optional_to_python_needs_a_child_process(
 def test_an_optional_from_the_format_library_is_kept_from_python_too(source):
     with pytest.raises(Failed, match="wrong type"):
         evaluate(source, None)
+
+
+def test_a_map_has_no_maximum_beside_an_optional_either():
+    with pytest.raises(Failed, match="wrong type"):
+        evaluate("x.?sizes.orValue([]).max()", {"sizes": {"a": 1}})
