@@ -21,6 +21,7 @@ from templater.kube.crds import NO_CRDS, Crds
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundled_versions, is_builtin_group
 from templater.wildcards import fits
+from templater.wording import visible
 
 _WORKLOAD_FILES = tuple(f"{kind.lower()}-" for kind in LONG_RUNNING_KINDS)
 _NAME = re.compile(rb'ame: "?([a-z0-9.-]+)')  # `name` and `secretName`
@@ -38,7 +39,7 @@ def update_findings(
     for update in _environment_updates(fleet, previous, releases):
         name = update.environment
         for folder, finding in update.findings(instances):
-            target = f"{folder}/{finding.object or '*'}"
+            target = visible(f"{folder}/{finding.object or '*'}")  # as the hint prints it
             if not any(fits(pattern, target) for pattern in accepted):
                 flag = f"--accept {shlex.quote(target if name in fleet.environments else f'{name}/*')}"
                 findings.append(

@@ -280,3 +280,18 @@ def test_build_annotates_whatever_stops_it(fleet, files, status, start):
     fleet.write(files)
 
     assert fleet.run("build --check --format github", status).stdout.startswith(start)
+
+
+def test_the_printed_flag_accepts_an_object_whose_name_is_escaped(project):
+    binding = (
+        '{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: "a\\tb"},'
+        " roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %s}}"
+    )
+    project.write({"fleet.yaml": "environments: {dev: {}}\nreleases: {web: {manifests: a.yaml}}"})
+    project.write({"a.yaml": binding % "view"})
+    project.run("build")
+    project.write({"a.yaml": binding % "edit"})
+    flag = r"--accept 'dev/web/ClusterRoleBinding/a\tb'"
+
+    assert flag in project.run("build", 1).stderr
+    project.run(f"build {flag}")
