@@ -18,9 +18,10 @@ def blocks_of(change: Change, own_name: str | None = None) -> list[str]:
     """A text for each part of a change. A list item called `own_name` reads alike in every object."""
     if change.verb == "removed":
         return []
-    if change.verb == "added":
+    if change.verb == "added" and not change.moved_from:
         return ["\n".join(_value_lines("+", change.body))]
-    blocks = ["\n".join(_field_lines(field, own_name)) for field in change.fields]
+    blocks = [f"  (moved from {visible(change.moved_from)})"] if change.moved_from else []
+    blocks += ("\n".join(_field_lines(field, own_name)) for field in change.fields)
     if change.crd and (summary := "\n".join(_crd_lines(change.crd))):
         return [*blocks, summary]
     return blocks or ["  (only the file's name, comments, order or nulls)"]

@@ -55,6 +55,7 @@ def _change_entry(change: Change) -> dict[str, Any]:
         "place": change.place,
         "fields": [_field_entry(field) for field in change.fields],
         "body": change.body,
+        "movedFrom": change.moved_from,
         "crd": _crd_entry(change.crd) if change.crd else None,
     }
 

@@ -1,7 +1,7 @@
 """What every report of a diff shows: the update findings, then the changes, without nulls, schemas or secrets."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, get_args
 
 from templater.diff import crds
@@ -25,6 +25,8 @@ class Change(NamedTuple):
     """What may be shown of an added object."""
     crd: crds.CrdChange | None = None
     """What `fields` leaves out of a changed CRD."""
+    moved_from: str | None = None
+    """The release that had an added object before. Its `fields` are then what differs from there."""
 
 
 class PlacedFinding(NamedTuple):
@@ -56,8 +58,23 @@ def review_of(findings: Iterable[PlacedFinding], changes: Iterable[Change]) -> R
     """Puts both in the order of the reports."""
     return Review(
         findings=sorted(findings, key=lambda placed: placed.finding.severity != "error"),
-        changes=sorted(changes, key=lambda change: change.verb != "removed"),
+        changes=sorted(_with_moves(list(changes)), key=lambda change: change.verb != "removed"),
     )
+
+
+def _with_moves(changes: Sequence[Change]) -> Iterator[Change]:
+    """The whole body of an object that only moved to another release would hide what changed on the way."""
+    removed = {_in_cluster(change): change for change in changes if change.verb == "removed" and change.manifest.name}
+    for change in changes:
+        if change.verb == "added" and (old := removed.get(_in_cluster(change))):
+            edit = next(changes_of([old.manifest], [change.manifest]), change)
+            yield change._replace(fields=edit.fields, crd=edit.crd, moved_from=old.place.partition("/")[2])
+        else:
+            yield change
+
+
+def _in_cluster(change: Change) -> Hashable:
+    return change.place.partition("/")[0], change.manifest.identity
 
 
 def changes_of(old: Iterable[Manifest], new: Iterable[Manifest], place: str | None = None) -> Iterator[Change]:

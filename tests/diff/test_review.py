@@ -125,6 +125,18 @@ def test_an_object_that_changes_alike_in_several_places_stands_once(project):
     assert titles == ["~ ConfigMap/a changed in dev, us", "~ ConfigMap/a changed in eu"]
 
 
+def test_an_object_that_moves_to_another_release_shows_only_what_differs(project):
+    fleet = "environments: {dev: {}}\nreleases: {%s: {manifests: a.yaml}}"
+    project.write({"fleet.yaml": fleet % "web", "a.yaml": [config_map("a", "old"), config_map("b", "steady")]})
+    project.run("build")
+    project.write({"fleet.yaml": fleet % "shop", "a.yaml": [config_map("a", "new"), config_map("b", "steady")]})
+
+    shown = project.run("diff", 1).stdout
+
+    assert "  -   old\n  +   new\n+ ConfigMap/b added in dev/shop\n    (moved from web)\n" in shown
+    assert "steady" not in shown
+
+
 def test_a_heading_names_shared_places_once_and_counts_the_other_names(project):
     for side in ("old", "new"):
         project.write({f"{side}/{place}/a.yaml": [config_map(name, side) for name in "abcdefgh"] for place in "xy"})
