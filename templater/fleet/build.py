@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import Finding, failed
 from templater.fleet.jobs import RunOptions
-from templater.fleet.layout import Files, by_folder, folder_of, manifests_in
+from templater.fleet.layout import Files, by_folder, environment_of, folder_of, manifests_in
 from templater.fleet.model import Fleet, Selection
 from templater.fleet.ownership import record_owner, refuse_other_owner
 from templater.fleet.run import FleetResult, run_fleet
@@ -23,7 +23,7 @@ class Build(NamedTuple):
     result: FleetResult
     changes: Changes
     removed_releases: list[str]
-    """The folders of the releases that fleet.yaml no longer has."""
+    """The folders of the releases that fleet.yaml no longer has, with `NAME/*` for a whole environment."""
     was_interrupted: bool
     """Whether an earlier build had left the tree half done."""
 
@@ -36,14 +36,26 @@ def build(
     old = _within(tree.files, selection)
     made = run_fleet(fleet, selection, tree.files, options)
     changes = changes_between(old, made.files)
-    of_updates = _update_findings(fleet, old, made, accepted) if changes.changed or changes.removed else []
-    result = made._replace(findings=[*made.findings, *(finding for _, finding in of_updates), *tree.warnings()])
+    of_updates = _refusals(fleet, old, made, accepted) if changes.changed or changes.removed else []
+    result = made._replace(findings=[*made.findings, *of_updates, *tree.warnings()])
     if not result.failures and not failed(result.findings, strict):
         tree.refuse_obstacles(changes)
         if write:
             _write(fleet, selection, tree, changes, options.jobs)
-    removed = [folder for folder in by_folder(old) if folder not in made.releases] if changes.removed else []
+    removed = _removed(fleet, old, made) if changes.removed else []
     return Build(result=result, changes=changes, removed_releases=removed, was_interrupted=tree.interrupted)
+
+
+def _removed(fleet: Fleet, old: Files, made: FleetResult) -> list[str]:
+    environments = {folder: environment_of(folder) for folder in by_folder(old) if folder not in made.releases}
+    names = (folder if name in fleet.environments else f"{name}/*" for folder, name in environments.items())
+    return list(dict.fromkeys(names))
+
+
+def _refusals(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[Finding]:
+    from templater.fleet.updates import with_removed_environments_summed_up
+
+    return with_removed_environments_summed_up(fleet, _update_findings(fleet, old, made, accepted))
 
 
 def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[tuple[str, Finding]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.checks.across import DUPLICATE, once_per_group
+from templater.checks.api.server import NO_SCHEMA
 from templater.checks.namespaces import MISSING_NAMESPACE, missing_namespaces
 from templater.checks.placement.selection import BLOCKS_DRAIN, MATCHES_NOTHING
 from templater.errors import TemplaterError
@@ -78,13 +79,13 @@ def run_fleet(
 
 
 def _environment_findings(attempts: Sequence[Attempt], settings: Settings, namespaces: Sequence[str]) -> list[Finding]:
-    """Where a release is missing its objects are too, so selectors, namespaces and the plan cannot be judged."""
+    """Where a release is missing its objects are too, so selectors, CRDs, namespaces and plans cannot be judged."""
     results = [attempt for attempt in attempts if isinstance(attempt, ReleaseResult)]
     summaries = [result.summary for result in results if result.summary]
     if len(results) == len(attempts) and not any(failed(result.findings) for result in results):
         return [*check_environment(summaries, settings), *missing_namespaces(summaries, namespaces)]
     findings = check_environment(summaries, settings._replace(nodes=None))
-    return [finding for finding in findings if finding.rule != MATCHES_NOTHING]
+    return [finding for finding in findings if finding.rule not in (MATCHES_NOTHING, NO_SCHEMA)]
 
 
 def _with_their_environments(by_environment: Mapping[str, Sequence[Finding]]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -20,11 +20,13 @@ from templater.fleet.results import ReleaseResult
 from templater.kube.crds import NO_CRDS, Crds
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import bundled_versions, is_builtin_group
+from templater.origins import Origin
 from templater.wildcards import fits
-from templater.wording import visible
+from templater.wording import counted, visible
 
 _WORKLOAD_FILES = tuple(f"{kind.lower()}-" for kind in LONG_RUNNING_KINDS)
 _NAME = re.compile(rb'ame: "?([a-z0-9.-]+)')  # `name` and `secretName`
+_MOST_SINGLE_LOSSES = 3
 
 Placed = tuple[str, Finding]
 """A finding, after the folder of its release."""
@@ -41,11 +43,34 @@ def update_findings(
         for folder, finding in update.findings(instances):
             target = visible(f"{folder}/{finding.object or '*'}")  # as the hint prints it
             if not any(fits(pattern, target) for pattern in accepted):
-                flag = f"--accept {shlex.quote(target if name in fleet.environments else f'{name}/*')}"
-                findings.append(
-                    (folder, finding._replace(hint=f"{finding.hint}; to go ahead as it is, build with {flag}"))
-                )
+                way_ahead = _way_ahead(target if name in fleet.environments else f"{name}/*")
+                findings.append((folder, finding._replace(hint=f"{finding.hint}{way_ahead}")))
     return findings
+
+
+def with_removed_environments_summed_up(fleet: Fleet, placed: Sequence[Placed]) -> list[Finding]:
+    """An environment that is gone is one decision, however many of its objects hold data."""
+    by_environment: dict[str, list[Finding]] = {}
+    for folder, finding in placed:
+        by_environment.setdefault(environment_of(folder), []).append(finding)
+    summed_up = {
+        name: [_loss_of_environment(fleet, name, findings)]
+        for name, findings in by_environment.items()
+        if name not in fleet.environments and len(findings) > _MOST_SINGLE_LOSSES
+    }
+    return [finding for findings in (by_environment | summed_up).values() for finding in findings]
+
+
+def _loss_of_environment(fleet: Fleet, name: str, losses: Sequence[Finding]) -> Finding:
+    kinds = Counter(str(finding.object).partition("/")[0] for finding in losses)
+    counts = ", ".join(counted(count, kind) for kind, count in kinds.items())
+    message = f"the environment {name} is no longer in {fleet.file}, and pruning it would delete the data of {counts}"
+    hint = f"`templater diff` names them; restore it, or first save the data{_way_ahead(f'{name}/*')}"
+    return found(DATA_LOSS, message, at=Origin(posixpath.join(fleet.output, name)), hint=hint)
+
+
+def _way_ahead(pattern: str) -> str:
+    return f"; to go ahead as it is, build with --accept {shlex.quote(pattern)}"
 
 
 def _environment_updates(

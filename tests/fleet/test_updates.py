@@ -116,7 +116,32 @@ def test_a_removed_environment_takes_one_flag_and_one_name(fleet):
     fleet.write({"fleet.yaml": text % "prod: "})
 
     assert "build with --accept 'dev/*'\n" in fleet.run("build", 1).stderr
-    assert "removed: dev/" in fleet.run("build --accept 'dev/*'").stderr
+    assert "removed: dev/*\n" in fleet.run("build --accept 'dev/*'").stderr
+
+
+def test_the_many_losses_of_a_removed_environment_are_one_error_that_diff_spells_out(fleet):
+    releases = {f"r{index}": {"manifests": "claim.yaml", "namespace": f"n{index}"} for index in range(5)}
+    fleet.write({"fleet.yaml": {"environments": {"dev": {}, "prod": {}}, "releases": releases}, "claim.yaml": CLAIM})
+    fleet.run("build")
+    fleet.write({"fleet.yaml": {"environments": {"prod": {}}, "releases": releases}})
+
+    said = fleet.run("build", 1).stderr
+
+    assert "rendered/dev: error: the environment dev is no longer in fleet.yaml" in said
+    assert "the data of 5 PersistentVolumeClaims [update/data-loss]" in said
+    assert "build with --accept 'dev/*'\n1 error" in said
+    assert fleet.run("diff", 1).stdout.count("[update/data-loss]") == 5
+
+
+def test_a_release_that_fails_is_not_blamed_again_for_the_crds_that_it_may_hold(fleet):
+    custom = {"apiVersion": "example.com/v1", "kind": "Probe", "metadata": {"name": "a"}}
+    releases = {"crds": {"manifests": "crds.yaml"}, "use": {"manifests": "use.yaml"}}
+    fleet.write({"fleet.yaml": {"environments": {"dev": {}}, "releases": releases}, "use.yaml": custom})
+    fleet.write({"crds.yaml": "a: b: c"})
+    assert "api/no-schema" not in fleet.run("build", 2).stderr
+
+    fleet.write({"crds.yaml": CLAIM})
+    assert "api/no-schema" in fleet.run("build").stderr
 
 
 def test_the_summary_names_a_removed_release(fleet):
