@@ -22,7 +22,6 @@ from templater.workers import map_in_halves, parallel_map, worker_count
 _RELEASES_WORTH_A_WORKER = 20
 
 Attempt = ReleaseResult | TemplaterError
-_SecondHalf = Callable[[EnvironmentFacts], Steps[Attempt]]
 
 
 class RunOptions(NamedTuple):
@@ -41,6 +40,15 @@ class _Provided(NamedTuple):
     environment: str
     release: str
     facts: EnvironmentFacts
+
+
+class _Unchanged(NamedTuple):
+    """A result less its files, which a worker need not send, as they are those in the tree."""
+
+    rest: ReleaseResult
+
+
+_SecondHalf = Callable[[EnvironmentFacts], Steps[Attempt | _Unchanged]]
 
 
 class Jobs:
@@ -79,10 +87,19 @@ class Jobs:
             workers=worker_count(len(to_render), 1 if of_helm else _RELEASES_WORTH_A_WORKER, self._options.jobs),
             progress=self._options.progress,
         )
-        done = {instance.folder: attempt for instance, attempt in zip(ordered, attempts, strict=True)}
+        done = {item.folder: self._unpacked(item, attempt) for item, attempt in zip(ordered, attempts, strict=True)}
         for members in self.members.values() if self._options.check else ():
             done |= self._neighbours(members, done)
         return done
+
+    def _packed(self, instance: ReleaseInstance, result: ReleaseResult) -> ReleaseResult | _Unchanged:
+        is_unchanged = result.files == self._existing.get(instance.folder)
+        return _Unchanged(result._replace(files={})) if is_unchanged else result
+
+    def _unpacked(self, instance: ReleaseInstance, attempt: Attempt | _Unchanged) -> Attempt:
+        if isinstance(attempt, _Unchanged):
+            return attempt.rest._replace(files=self._existing[instance.folder])
+        return attempt
 
     def _neighbours(self, members: Sequence[ReleaseInstance], done: Mapping[str, Attempt]) -> dict[str, Attempt]:
         """The releases that the tree stands in for, each with only those of its files that bear on the others."""
@@ -136,9 +153,9 @@ class Jobs:
             failure = error
             return _Provided(instance.environment.name, instance.release, NO_FACTS), lambda _: at_once(failure)
 
-        def attempt(facts: EnvironmentFacts) -> "Steps[Attempt]":
+        def attempt(facts: EnvironmentFacts) -> "Steps[Attempt | _Unchanged]":
             try:
-                return (yield from finish(facts))
+                return self._packed(instance, (yield from finish(facts)))
             except TemplaterError as error:
                 return error
 
