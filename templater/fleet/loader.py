@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from threading import Thread
 
 from templater.cache import NO_CACHE, Cache
 from templater.checks.values import KnownKeys, referred_keys
@@ -108,10 +109,27 @@ class Loader:
         return self._runs_helm[instance.chart]
 
     def open_ahead(self, instances: Sequence[ReleaseInstance]) -> None:
-        """Reads these charts now, so that each worker does not. One that cannot be read is reported by `source`."""
-        for instance in {instance.chart: instance for instance in instances}.values():
+        """Reads these Helm charts now, so that each worker does not. A failure is reported by `source`."""
+        if not instances:
+            return
+        from templater.sources.helm.program import helm_version
+
+        charts = {instance.chart: instance for instance in instances}
+
+        def read_charts() -> None:
+            for chart, instance in charts.items():
+                with suppress(TemplaterError):
+                    _ = self._opener.contents_of(chart, instance.chart_at).digest
+
+        # Helm takes as long to tell its version as twenty charts take to read.
+        reader = Thread(target=read_charts, daemon=True)
+        reader.start()
+        with suppress(TemplaterError):
+            helm_version(at=None)
+        reader.join()
+        for instance in charts.values():
             with suppress(TemplaterError):
-                _ = self.source(instance).digest
+                self.source(instance)
 
     def has_crds(self, instance: ReleaseInstance) -> bool:
         """Whether its chart is open, and may hold CRDs."""
