@@ -8,7 +8,7 @@ from templater.cli.main import main
 from tests.support import ROOT, TEMPLATER
 
 LAYERS = """
-    wording origins findings errors limits files regex programs steps workers cache wildcards
+    wording origins findings errors limits files regex programs steps forks workers cache wildcards
     yamlio version_ranges values kube cel edits engine sources policy plan checks
     pipeline api diff snapshots testing chart_tests fleet cli
 """.split()
