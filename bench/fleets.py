@@ -140,6 +140,7 @@ def at_ten_times() -> Figures:
     large = seconds("templater build", 3, clean)
     yield "build of 10,000 releases, s", large
     yield "times as long as 1,000", large / small
+    yield "build of one release in that tree, s", seconds("templater build -e dev -r svc1")
     clean()
     yield "peak memory of all its processes, MB", peak_megabytes("templater build")
 
