@@ -6,6 +6,7 @@ from templater.kube.manifest import Data
 
 ONE_NODE = "ReadWriteOnce"
 ONE_POD = "ReadWriteOncePod"
+_DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
 
 
 def single_writer(modes: Collection[str]) -> str | None:
@@ -13,6 +14,11 @@ def single_writer(modes: Collection[str]) -> str | None:
     if "ReadWriteMany" in modes or "ReadOnlyMany" in modes:
         return None
     return next((mode for mode in (ONE_POD, ONE_NODE) if mode in modes), None)
+
+
+def is_usual_source(source: Data) -> bool:
+    """Whether the server keeps this as a claim's `dataSource` without a `dataSourceRef`."""
+    return (source.get("apiGroup") or "", source.get("kind")) in _DATA_SOURCES
 
 
 def mounted_claims(pod: Data) -> dict[str, str]:

@@ -6,6 +6,7 @@ A default of `{}` stands for a struct that is always there, so that its own defa
 import base64
 from collections.abc import Callable
 
+from templater.kube.claims import is_usual_source
 from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data
 from templater.kube.schemas import Schema
@@ -13,7 +14,6 @@ from templater.kube.schemas import Schema
 _TCP = {"protocol": "TCP"}
 _FILE_MODE = {"defaultMode": 0o644}
 _HISTORY = {"revisionHistoryLimit": 10}
-_DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
 
 DEFAULTS: dict[str, Schema] = {
     "core.v1.PodSpec": {
@@ -127,7 +127,7 @@ def _claim(claim: Data) -> Data:
     rest = {key: value for key, value in spec.items() if key not in ("dataSource", "dataSourceRef")}
     reference, source = spec.get("dataSourceRef"), spec.get("dataSource", {})
     if not reference or "namespace" in reference:
-        reference = source if (source.get("apiGroup") or "", source.get("kind")) in _DATA_SOURCES else None
+        reference = source if is_usual_source(source) else None
     return claim | {"spec": rest | {"dataSource": reference, "dataSourceRef": reference} if reference else rest}
 
 

@@ -156,3 +156,15 @@
     - {from: "1.37", field: keyType, change: {podCertificate: {<<: *certificate, keyType: RSA}}}
     - {from: "1.37", field: maxExpirationSeconds, change: {podCertificate: {<<: *certificate, maxExpirationSeconds: 3599}}}
     - {from: "1.37", field: podCertificate, change: {podCertificate: {<<: *certificate, keyPath: ""}}}
+- object: {apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a}], resourceClaims: [{name: gpu, resourceClaimName: a}]}}
+  under: [spec]
+  cases:
+    - {from: "1.34", field: resourceClaims, change: {resourceClaims: [{name: gpu}]}}
+    - {from: "1.34", field: name, change: {resourceClaims: [{name: GPU, resourceClaimName: a}]}}
+    - {from: "1.34", field: claims, change: {containers: [{name: a, image: a, resources: {claims: [{name: tpu}]}}]}}
+- object: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+  cases:
+    - {from: "1.34", field: volumeAttributesClassName, change: {spec: {volumeAttributesClassName: Gold}}}
+- object: {apiVersion: v1, kind: Service, spec: {type: LoadBalancer, ports: [{port: 80}]}}
+  cases:
+    - {from: "1.36", field: source-ranges, change: {metadata: {annotations: {service.beta.kubernetes.io/load-balancer-source-ranges: 10.0.0.1/8}}}}

@@ -70,11 +70,11 @@ def our_errors(manifest):
 
 
 def is_known_difference(finding):
-    """Go takes a list of numbers as base64 data, only a dry run takes a negative node port, and claims fail later."""
+    """Go takes a list of numbers as base64 data, only a dry run takes any node port, and claims fail later."""
     if re.search(r"volumeClaimTemplates.*metadata\.(labels|annotations)", finding.field):
         return True
     in_data = finding.field.startswith(("data.", "binaryData.")) and finding.message.endswith("not a list")
-    return in_data or (finding.field.endswith("nodePort") and finding.message == "must be at least 0")
+    return in_data or (finding.field.endswith("nodePort") and finding.message.startswith("must be at "))
 
 
 def without_namespace(manifest):

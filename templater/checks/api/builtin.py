@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
+from typing import Any
 
 from templater.checks.api import (
-    cluster,
     config,
     containers,
     metadata,
     networking,
+    plugins,
     pods,
     scaling,
     scheduling,
@@ -16,39 +18,51 @@ from templater.checks.api import (
     workloads,
 )
 from templater.checks.api.gates import gates_of
-from templater.checks.api.rules import PRESENCE, Fields, KindRules
+from templater.checks.api.rules import PRESENCE, Fields
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import Schema, bundle, reference, referred_name
 from templater.kube.workloads import PodKind
 
-FIELDS: Fields = {
-    name: fields
-    for subject in (cluster, config, containers, metadata, networking, pods, scaling, scheduling, volumes, workloads)
-    for name, fields in subject.FIELDS.items()
+_COMMON_SUBJECTS = (config, containers, metadata, networking, plugins, pods, scaling, scheduling, volumes, workloads)
+_RARE_SUBJECTS = {
+    "admissionregistration": "admission",
+    "apiextensions": "crds",
+    "apiregistration": "cluster",
+    "batch": "jobs",
+    "coordination": "cluster",
+    "core.v1.Endpoints": "endpoints",
+    "core.v1.LimitRange": "quotas",
+    "core.v1.PersistentVolume": "storage",
+    "core.v1.ResourceQuota": "quotas",
+    "discovery": "endpoints",
+    "flowcontrol": "flow_control",
+    "node": "cluster",
+    "rbac": "rbac",
+    "scheduling": "cluster",
+    "storage": "storage",
 }
-KINDS: KindRules = {
-    name: rule
-    for subject in (cluster, config, networking, scaling, volumes, workloads)
-    for name, rule in subject.KINDS.items()
-}
-_GATED_FIELDS = [
-    entry
-    for subject in (containers, networking, pods, scaling, volumes, workloads)
-    for entry in subject.GATED_FIELDS.items()
-]
-_GATED_KINDS = [entry for subject in (networking, scaling, workloads) for entry in subject.GATED_KINDS.items()]
+"""From a kind's definition, or its group, to the module that is imported when such a kind is met."""
 
 _NOT_EMPTY = {"string": "minLength", "array": "minItems", "object": "minProperties"}
 _INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
 
 
+def _tables(name: str, version: str, definition: str) -> list[Any]:
+    """Each subject's table of this name that bears on a kind, and then those of the gates that are on."""
+    subjects = [*_COMMON_SUBJECTS]
+    if rare := _RARE_SUBJECTS.get(definition) or _RARE_SUBJECTS.get(definition.partition(".")[0]):
+        subjects.append(import_module(f"{__package__}.{rare}"))
+    usual = [vars(subject).get(name, {}) for subject in subjects]
+    gated = [entry for subject in subjects for entry in vars(subject).get(f"GATED_{name}", {}).items()]
+    return usual + [table for gate, table in gated if gate in gates_of(version)]
+
+
 @cache
 def kind_rules(version: str, definition: str) -> list[Callable[[Manifest], Iterable[Problem]]]:
     """The rules that relate the fields of a kind, in this version of Kubernetes."""
-    tables = [KINDS, *(kinds for gate, kinds in _GATED_KINDS if gate in gates_of(version))]
-    return [kinds[definition] for kinds in tables if definition in kinds]
+    return [kinds[definition] for kinds in _tables("KINDS", version, definition) if definition in kinds]
 
 
 def _with_integer_range(schema: Schema) -> Schema:
@@ -60,9 +74,12 @@ def _with_integer_range(schema: Schema) -> Schema:
 class _Assembly:
     """Gathers the definitions that one kind reaches."""
 
-    def __init__(self, version: str) -> None:
+    def __init__(self, version: str, tables: list[Fields]) -> None:
         self._bundled = bundle(version).definitions
-        self._tables = [FIELDS, *(fields for gate, fields in _GATED_FIELDS if gate in gates_of(version))]
+        self._rules: Fields = {}
+        for table in tables:
+            for name, rules in table.items():
+                self._rules[name] = self._rules.get(name, {}) | rules
         self.definitions: dict[str, Schema] = {}
         self.formats: set[str] = set()
 
@@ -91,8 +108,7 @@ class _Assembly:
         # The name is taken first, as a definition may reach itself.
         self.definitions[name] = bundled
         if "properties" in bundled:
-            rules = {field: rule for table in self._tables for field, rule in table.get(name, {}).items()}
-            self.definitions[name] = self._closed(bundled, rules)
+            self.definitions[name] = self._closed(bundled, self._rules.get(name, {}))
 
     def _closed(self, bundled: Schema, rules: dict[str, Schema]) -> Schema:
         """A definition with the rules of its fields, that takes no other field."""
@@ -113,7 +129,7 @@ class _Assembly:
 
 
 def _compile(version: str, root: Schema) -> Validator:
-    assembly = _Assembly(version)
+    assembly = _Assembly(version, _tables("FIELDS", version, referred_name(root)))
     root = assembly.field(root, {})
     return Validator(root, assembly.definitions, assembly.formats, draft=7)
 

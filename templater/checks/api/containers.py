@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from templater.checks.api import devices, isolation
 from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     AMOUNT,
@@ -35,14 +36,14 @@ from templater.origins import Path
 
 _NAMED = {"name": REQUIRED | form("dns-subdomain")}
 _KEY_SELECTOR = _NAMED | {"key": form("config-key")}
-_RESOURCES = entries("resource-name", AMOUNT)
+RESOURCES = entries("resource-name", AMOUNT)
 _PROFILE = {"type": one_of("Localhost RuntimeDefault Unconfined")}
 USER_ID = {"minimum": 0, "maximum": INT32_MAX}
 
 FIELDS: Fields = {
     "core.v1.Container": {
         "name": form("dns-label"),
-        "image": REQUIRED | form("image"),
+        "image": REQUIRED | form("trimmed"),
         "imagePullPolicy": one_of("Always IfNotPresent Never", or_empty=True),
         "terminationMessagePolicy": one_of("File FallbackToLogsOnError", or_empty=True),
     },
@@ -76,16 +77,21 @@ FIELDS: Fields = {
     "core.v1.TCPSocketAction": {"port": PORT_OR_NAME},
     "core.v1.GRPCAction": {"port": PORT},
     "core.v1.SleepAction": {"seconds": OPTIONAL | NOT_NEGATIVE},
-    "core.v1.ResourceRequirements": {"limits": _RESOURCES, "requests": _RESOURCES},
+    "core.v1.ResourceRequirements": {"limits": RESOURCES, "requests": RESOURCES},
     "core.v1.SecurityContext": {"runAsUser": USER_ID, "runAsGroup": USER_ID, "procMount": one_of("Default Unmasked")},
     "core.v1.SeccompProfile": _PROFILE | {"localhostProfile": form("relative-path")},
-    "core.v1.AppArmorProfile": _PROFILE,
+    "core.v1.AppArmorProfile": _PROFILE | {"localhostProfile": form("trimmed") | {"minLength": 1}},
+    "core.v1.WindowsSecurityContextOptions": {
+        "gmsaCredentialSpecName": form("dns-subdomain"),
+        **dict.fromkeys(("gmsaCredentialSpec", "runAsUserName"), form("not-empty")),
+    },
     # A server drops these while their gate is off.
     "core.v1.FileKeySelector": dict.fromkeys(("volumeName", "path", "key"), OPTIONAL),
     "core.v1.ContainerRestartRule": {"action": OPTIONAL},
     "core.v1.ContainerRestartRuleOnExitCodes": {"operator": OPTIONAL},
 }
 GATED_FIELDS: GatedFields = {
+    Gate.RESOURCE_CLAIMS: {"core.v1.ResourceClaim": {"request": form_or_empty("dns-label")}},
     Gate.ENV_FILES: {
         "core.v1.FileKeySelector": {"volumeName": form("dns-label"), "path": form("host-path"), "key": form("env-name")}
     },
@@ -123,11 +129,22 @@ def container(item: Data, pod: Data, path: Path, gates: Gates, *, init: bool) ->
         yield from exactly_one(source, ("configMapRef", "secretRef"), (*path, "envFrom", index))
     if "resources" in item:
         yield from resources(item["resources"], (*path, "resources"))
+        if "claims" in item["resources"] and Gate.RESOURCE_CLAIMS in gates:
+            yield from devices.used_claims(item["resources"]["claims"], pod, (*path, "resources", "claims"))
+    if "resizePolicy" in item:
+        yield from _resize_policy(item["resizePolicy"], pod, (*path, "resizePolicy"))
     if "securityContext" in item:
         yield from _security(item["securityContext"], pod, (*path, "securityContext"))
     if item.get("restartPolicyRules") and Gate.RESTART_RULES in gates:
         yield from _restart_rules(item, path, gates, init=init)
     yield from _probes_and_hooks(item, pod, path, init=init)
+
+
+def _resize_policy(policies: list[Data], pod: Data, path: Path) -> Problems:
+    yield from unique_field(policies, "resourceName", path)
+    for index, policy in enumerate(policies):
+        if policy["restartPolicy"] != "NotRequired" and pod.get("restartPolicy") == "Never":
+            yield conflict((*path, index, "restartPolicy"), "must be NotRequired in a pod that never restarts")
 
 
 def _restart_rules(item: Data, path: Path, gates: Gates, *, init: bool) -> Problems:
@@ -226,24 +243,37 @@ def resources(data: Data, path: Path) -> Problems:
         limit = parse_quantity(limits[name]) if name in limits else None
         if request is not None and limit is not None and request > limit:
             yield conflict((*path, "requests", name), "is above its limit", "lower the request, or raise the limit")
-        elif name not in ("cpu", "memory") and _is_exclusive(name):
+        elif name not in ("cpu", "memory") and is_exclusive(name):
             if name not in limits:
                 yield required((*path, "limits", name), "beside its request, as it cannot be overcommitted")
             elif request != limit:
                 yield conflict((*path, "requests", name), "must equal its limit, as it cannot be overcommitted")
     for name, value in limits.items():
-        if "/" in name and _is_exclusive(name) and (parse_quantity(value) or 0) % UNIT:
+        if "/" in name and is_exclusive(name) and (parse_quantity(value) or 0) % UNIT:
             yield invalid((*path, "limits", name), "must be a whole number")
-        elif name.startswith("hugepages-") and not {"cpu", "memory"} & {*limits, *requests}:
-            yield Problem("required", path, "needs cpu or memory beside huge pages", "add one")
+        elif name.startswith("hugepages-"):
+            yield from _huge_pages(name.removeprefix("hugepages-"), value, (*path, "limits", name))
+            if not {"cpu", "memory"} & {*limits, *requests}:
+                yield Problem("required", path, "needs cpu or memory beside huge pages", "add one")
 
 
-def _is_exclusive(resource: str) -> bool:
+def _huge_pages(size: str, value: str | float, path: Path) -> Problems:
+    page = parse_quantity(size) or 0
+    if page <= 0 or page % UNIT:
+        yield invalid(path, "must name a size of page, as hugepages-2Mi does")
+    elif (parse_quantity(value) or 0) % page:
+        yield invalid(path, f"must be a multiple of {size}")
+
+
+def is_exclusive(resource: str) -> bool:
+    """Whether it cannot be overcommitted."""
     return resource.startswith("hugepages-") or ("/" in resource and "kubernetes.io/" not in resource)
 
 
 def _security(context: Data, pod: Data, path: Path) -> Problems:
     yield from profiles(context, path)
+    if "windowsOptions" in context:
+        yield from isolation.host_process(pod, path[:-3])
     if context.get("procMount") == "Unmasked" and pod.get("hostUsers") is not False:
         yield conflict(
             (*path, "procMount"), "can be Unmasked only in a user namespace", "give the pod hostUsers: false"

@@ -63,6 +63,18 @@ def _is_strict_cidr(value: str) -> bool:
     return ipaddress.ip_network(value, strict=False).network_address == ipaddress.ip_address(address)
 
 
+def _is_reachable(value: str) -> bool:
+    """True of a malformed address, which its format reports."""
+    import ipaddress
+
+    try:
+        address = ipaddress.ip_address(value)
+    except ValueError:
+        return True
+    on_link = address in ipaddress.ip_network("224.0.0.0/24" if address.version == 4 else "ff02::/16")
+    return not (address.is_unspecified or address.is_loopback or address.is_link_local or on_link)
+
+
 def lies_within(part: str, network: str) -> bool:
     """Whether `part` is a smaller network inside `network`. True if either is malformed, which its format reports."""
     import ipaddress
@@ -89,6 +101,21 @@ def _is_relative(value: str) -> bool:
 
 def _is_host(value: str) -> bool:
     return is_subdomain(value.removeprefix("*.")) and len(value) <= 253
+
+
+def _is_domain(value: str, parts: int) -> bool:
+    name = value.removesuffix(".")
+    return is_subdomain(name) and name.count(".") + 1 >= parts
+
+
+def _is_group_version(value: str) -> bool:
+    group, _, version = value.rpartition("/")
+    return is_service_name(version) and (not group or is_subdomain(group))
+
+
+def _is_service_path(value: str) -> bool:
+    first, *steps = value.removesuffix("/").split("/")
+    return not first and all(map(is_subdomain, steps))
 
 
 def _is_resource(value: str) -> bool:
@@ -172,6 +199,7 @@ FORMATS = {
     "ipv6": Format(lambda value: _is_ip(value, 6), "must be an IPv6 address"),
     "cidr": Format(_is_cidr, "must be a network such as 10.0.0.0/8"),
     "cluster-ip": Format(lambda value: value == "None" or _is_ip(value), "must be an IP address or None"),
+    "reachable-ip": Format(_is_reachable, "must not be a loopback, link-local or unspecified address"),
     "strict-ip": Format(_is_strict_ip, "must be an IP address", _STRICT_IP),
     "strict-cidr": Format(
         _is_strict_cidr,
@@ -188,9 +216,28 @@ FORMATS = {
         f"{_LOWER} and `.`; no scheme, port or IP address; `*.` may lead",
     ),
     "webhook-name": Format(
-        lambda value: is_subdomain(value.removesuffix(".")) and value.removesuffix(".").count(".") >= 2,
+        lambda value: _is_domain(value, 3),
         "must be a DNS name of at least three parts",
         "write it like check.example.com",
+    ),
+    "domain": Format(lambda value: _is_domain(value, 2), "must be a DNS name of at least two parts"),
+    "webhook-url": Format(
+        like(r"(?i)https://[^/?#@\s]+(/[^?#]*)?\??#?"), "must be an https:// URL with no user, query or fragment"
+    ),
+    "service-path": Format(_is_service_path, "must be a path such as /validate/pods", f"{_LOWER} and `.` in each part"),
+    "url-pattern": Format(like(r"\*|(?!.*//)/([^ *]*|([^ *]*/)?\*)"), "must be a path, which may end in `/*`, or `*`"),
+    "group-version": Format(_is_group_version, "must be an API version such as v1 or apps/v1"),
+    "kind": Format(lambda value: is_service_name(value.lower()), "must be a kind: letters, digits and `-`, at most 63"),
+    "identifier": Format(like(r"[_a-zA-Z][_a-zA-Z0-9]*"), "must be letters, digits and `_`, with no digit first"),
+    "one-line": Format(lambda value: len(value.strip().split("\n")) == 1 and value.strip(), "must be one line of text"),
+    "not-empty": Format(bool, "must not be empty"),
+    "json-path": Format(lambda value: value.startswith("."), "must start with `.`"),
+    "csi-driver": Format(
+        lambda value: len(value) <= 63 and is_subdomain(value.lower()), "must be a name such as ebs.csi.aws.com"
+    ),
+    "iscsi-name": Format(
+        like(r"iqn\.\d{4}-\d\d\.[-.a-zA-Z0-9]+:[^,;*&$|\s]+|eui.[a-zA-Z0-9]{16}|naa.[a-zA-Z0-9]{32}"),
+        "must be an iSCSI name such as iqn.2001-04.com.example:disk",
     ),
     "domain-path": Format(
         lambda value: is_subdomain(value.partition("/")[0]) and bool(value.partition("/")[2]),
@@ -206,7 +253,7 @@ FORMATS = {
     ),
     "host-path": Format(lambda value: ".." not in value.split("/"), "must not hold `..`"),
     "absolute-path": Format(lambda value: value.startswith("/"), "must start with `/`"),
-    "image": Format(lambda value: value == value.strip(), "must not start or end with a space"),
+    "trimmed": Format(lambda value: value == value.strip(), "must not start or end with a space"),
     "time-zone": Format(_is_time_zone, "must be a time zone", "write its IANA name, such as Europe/Berlin or Etc/UTC"),
     "schedule": Format(
         is_schedule,

@@ -11,6 +11,8 @@ class Gate(StrEnum):
 
     POD_RESOURCES = "PodLevelResources"
     SAME_ZONE_TRAFFIC = "PreferSameTrafficDistribution"
+    RESOURCE_CLAIMS = "DynamicResourceAllocation"
+    VOLUME_ATTRIBUTES = "VolumeAttributesClass"
     RESTART_RULES = "ContainerRestartRules"
     ENV_FILES = "EnvFiles"
     HOSTNAME_OVERRIDE = "HostnameOverride"
@@ -29,7 +31,7 @@ class Gate(StrEnum):
 Gates = frozenset[Gate]
 
 _TURNED_ON = {
-    "1.34": (Gate.POD_RESOURCES, Gate.SAME_ZONE_TRAFFIC),
+    "1.34": (Gate.POD_RESOURCES, Gate.SAME_ZONE_TRAFFIC, Gate.RESOURCE_CLAIMS, Gate.VOLUME_ATTRIBUTES),
     "1.35": (Gate.RESTART_RULES, Gate.ENV_FILES, Gate.HOSTNAME_OVERRIDE, Gate.AUTOSCALER_TOLERANCE, Gate.IMAGE_VOLUME),
     "1.36": (Gate.RELAXED_SERVICE_NAMES, Gate.RESTART_ALL, Gate.SUSPENDED_JOB_RESOURCES, Gate.STRICT_ADDRESSES),
     "1.37": (Gate.TRUST_BUNDLES, Gate.SCALE_TO_ZERO, Gate.STATEFUL_SET_UNAVAILABLE, Gate.POD_CERTIFICATES),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from templater.checks.api.rules import conflict
 from templater.checks.problem import Problems
 from templater.kube.manifest import Data
+from templater.kube.workloads import containers_with_paths
 from templater.origins import Path
 
 Placed = Sequence[tuple[Path, Data]]
@@ -40,3 +41,23 @@ def user_namespace(pod: Data, containers: Placed, path: Path) -> Problems:
     for here, container in containers:
         if container.get("volumeDevices"):
             yield conflict((*here, "volumeDevices"), message)
+
+
+def host_process(pod: Data, path: Path) -> Problems:
+    """On Windows, every container of a pod is a process of the host, or none is."""
+    own = _host_process(pod)
+    containers = containers_with_paths(pod, path)
+    if not own and not any(_host_process(container) for _, container in containers):
+        return
+    for here, container in containers:
+        given = _host_process(container)
+        if own is False or given is False or not (own or given):
+            field = (*here, "securityContext", "windowsOptions", "hostProcess")
+            yield conflict(field, "must be the same for the pod and all its containers", "set it on the pod alone")
+    if not pod.get("hostNetwork"):
+        yield conflict((*path, "hostNetwork"), "must be true beside hostProcess", "set it")
+
+
+def _host_process(owner: Data) -> bool | None:
+    setting: bool | None = owner.get("securityContext", {}).get("windowsOptions", {}).get("hostProcess")
+    return setting

@@ -4,6 +4,7 @@ from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
     Fields,
+    KindRules,
     conflict,
     each,
     entries,
@@ -25,6 +26,7 @@ FIELDS: Fields = {
         "annotations": entries("annotation-key"),
         "finalizers": each(form("label-key")),
     },
+    "core.v1.NamespaceSpec": {"finalizers": each(form("label-key"))},
     "meta.v1.LabelSelector": {"matchLabels": LABELS},
     "meta.v1.LabelSelectorRequirement": {
         "key": form("label-key"),
@@ -35,6 +37,10 @@ FIELDS: Fields = {
 
 _ANNOTATION_BYTES = 256 * 1024
 _STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+_STRICT_FINALIZER_GROUPS = (
+    *("", "apps", "autoscaling", "batch", RBAC_GROUP),
+    *(f"{name}.k8s.io" for name in ("discovery", "flowcontrol.apiserver", "networking", "scheduling", "storage")),
+)
 _NAME_FORMS = {
     ("", "Namespace"): "dns-label",
     ("", "Service"): "service-name",
@@ -65,9 +71,14 @@ def object_metadata(manifest: Manifest, namespaced: bool, gates: Gates) -> Probl
         yield from in_form("dns-label", manifest.namespace, ("metadata", "namespace"))
     if "annotations" in metadata:
         yield from annotation_size(metadata, ("metadata",))
-    for index, finalizer in enumerate(metadata.get("finalizers", ())):
-        if not manifest.group and "/" not in finalizer and finalizer not in _STANDARD_FINALIZERS:
-            yield invalid(("metadata", "finalizers", index), "must have a domain", "write example.com/NAME")
+    if "finalizers" in metadata and manifest.group in _STRICT_FINALIZER_GROUPS:
+        yield from finalizers(metadata["finalizers"], ("metadata", "finalizers"))
+
+
+def finalizers(names: list[str], path: Path) -> Problems:
+    for index, name in enumerate(names):
+        if "/" not in name and name not in _STANDARD_FINALIZERS:
+            yield invalid((*path, index), "must have a domain", "write example.com/NAME")
 
 
 def annotation_size(metadata: Data, path: Path) -> Problems:
@@ -93,3 +104,10 @@ def value_count(requirement: Data, path: Path) -> Problems:
         yield conflict((*path, "values"), f"must be empty for the operator {operator}", "remove it, or use In or NotIn")
     elif operator in ("Gt", "Lt") and len(values) != 1:
         yield invalid((*path, "values"), f"must be exactly one number for the operator {operator}")
+
+
+KINDS: KindRules = {
+    "core.v1.Namespace": lambda manifest: finalizers(
+        manifest.data.get("spec", {}).get("finalizers", []), ("spec", "finalizers")
+    )
+}

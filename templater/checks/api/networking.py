@@ -18,11 +18,13 @@ from templater.checks.api.rules import (
     conflict,
     each,
     exactly_one,
+    filled,
     form,
     form_or_empty,
     in_form,
     invalid,
     one_of,
+    only_for,
     required,
     unique,
     unique_field,
@@ -46,6 +48,7 @@ FIELDS: Fields = {
         "ipFamilyPolicy": one_of("SingleStack PreferDualStack RequireDualStack"),
         "trafficDistribution": one_of("PreferClose"),
         "loadBalancerClass": form("label-key"),
+        "healthCheckNodePort": PORT_OR_UNSET,
     },
     "core.v1.ServicePort": {
         "name": form_or_empty("dns-label"),
@@ -59,6 +62,12 @@ FIELDS: Fields = {
     "networking.v1.IngressSpec": {"ingressClassName": form("dns-subdomain")},
     "networking.v1.IngressClass": {"spec": REQUIRED},
     "networking.v1.IngressClassSpec": {"controller": REQUIRED | form("domain-path")},
+    "networking.v1.IngressClassParametersReference": {
+        "apiGroup": form("dns-subdomain"),
+        **dict.fromkeys(("kind", "name"), form("path-segment")),
+        "namespace": form("dns-label"),
+        "scope": one_of("Cluster Namespace"),
+    },
     "networking.v1.IngressRule": {"host": form_or_empty("ingress-host")},
     "networking.v1.IngressTLS": {"hosts": each(form("host")), "secretName": form_or_empty("dns-subdomain")},
     "networking.v1.HTTPIngressRuleValue": {"paths": REQUIRED},
@@ -71,9 +80,6 @@ FIELDS: Fields = {
     },
     "networking.v1.NetworkPolicyPort": {"port": PORT_OR_NAME, "protocol": one_of("TCP UDP SCTP"), "endPort": PORT},
     "networking.v1.IPBlock": {"cidr": form("cidr"), "except": each(form("cidr"))},
-    "core.v1.EndpointAddress": {"ip": form("ip")},
-    "core.v1.EndpointPort": {"port": PORT, "protocol": PROTOCOL},
-    "discovery.v1.EndpointSlice": {"endpoints": OPTIONAL, "addressType": one_of("IPv4 IPv6 FQDN")},
 }
 GATED_FIELDS: GatedFields = {
     Gate.SAME_ZONE_TRAFFIC: {
@@ -87,11 +93,13 @@ GATED_FIELDS: GatedFields = {
             "externalIPs": each(form("strict-ip")),
         },
         "networking.v1.IPBlock": {"cidr": form("strict-cidr"), "except": each(form("strict-cidr"))},
-        "core.v1.EndpointAddress": {"ip": form("strict-ip")},
     },
 }
 
 _BALANCER_FIELDS = ("loadBalancerSourceRanges", "loadBalancerClass", "healthCheckNodePort")
+_SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
+_TOPOLOGY_MODE = "service.kubernetes.io/topology-mode"
+_TOPOLOGY_HINTS = "service.kubernetes.io/topology-aware-hints"
 
 
 def _service(manifest: Manifest) -> Problems:
@@ -101,6 +109,18 @@ def _service(manifest: Manifest) -> Problems:
     yield from _service_ports(spec.get("ports", ()), kind)
     yield from _load_balancer(spec, kind)
     yield from _service_traffic(spec, kind)
+    if "annotations" in manifest.metadata:
+        yield from _service_annotations(manifest.annotations, kind)
+    if kind == "LoadBalancer":
+        yield from _source_ranges(manifest, "cidr")
+
+
+def _service_annotations(annotations: Data, kind: str) -> Problems:
+    path = ("metadata", "annotations")
+    if _SOURCE_RANGES in annotations and kind != "LoadBalancer":
+        yield conflict((*path, _SOURCE_RANGES), "can be set only when the type is LoadBalancer")
+    if _TOPOLOGY_HINTS in annotations and annotations.get(_TOPOLOGY_MODE) not in (None, annotations[_TOPOLOGY_HINTS]):
+        yield conflict((*path, _TOPOLOGY_HINTS), f"differs from the annotation {_TOPOLOGY_MODE}")
 
 
 def _service_address(spec: Data, kind: str) -> Problems:
@@ -116,8 +136,19 @@ def _service_address(spec: Data, kind: str) -> Problems:
         yield required(("spec", "ports"), "unless the Service is headless")
     if spec.get("clusterIPs") and spec["clusterIPs"][0] != spec.get("clusterIP"):
         yield conflict(("spec", "clusterIPs"), "must start with the clusterIP", "set both, or only clusterIP")
-    if "ipFamilies" in spec:
-        yield from unique(spec["ipFamilies"], lambda index: ("spec", "ipFamilies", index), "an earlier family")
+    if "ipFamilies" in spec or "clusterIPs" in spec:
+        yield from _families(spec)
+    for index, address in enumerate(spec.get("externalIPs", ())):
+        yield from in_form("reachable-ip", address, ("spec", "externalIPs", index))
+
+
+def _families(spec: Data) -> Problems:
+    families, addresses = spec.get("ipFamilies", ()), spec.get("clusterIPs", ())
+    yield from unique(families, lambda index: ("spec", "ipFamilies", index), "an earlier family")
+    if len(addresses) > 1 and ("None" in addresses or (":" in addresses[0]) == (":" in addresses[1])):
+        yield invalid(("spec", "clusterIPs"), "must be None alone, or at most one address of each family")
+    elif max(len(families), len(addresses)) > 1 and spec.get("ipFamilyPolicy") == "SingleStack":
+        yield conflict(("spec", "ipFamilyPolicy"), "cannot be SingleStack with two families", "use PreferDualStack")
 
 
 def _load_balancer(spec: Data, kind: str) -> Problems:
@@ -130,12 +161,16 @@ def _load_balancer(spec: Data, kind: str) -> Problems:
             yield conflict(("spec", "allocateLoadBalancerNodePorts"), message)
     elif spec.get("healthCheckNodePort") and spec.get("externalTrafficPolicy") != "Local":
         yield conflict(("spec", "healthCheckNodePort"), "needs externalTrafficPolicy: Local")
-    yield from _source_ranges(spec, "cidr")
 
 
-def _source_ranges(spec: Data, network_form: str) -> Problems:
-    for index, network in enumerate(spec.get("loadBalancerSourceRanges", ())):
-        yield from in_form(network_form, network.strip(), ("spec", "loadBalancerSourceRanges", index))
+def _source_ranges(manifest: Manifest, network_form: str) -> Problems:
+    """The annotation counts only where the field is empty."""
+    if networks := manifest.data["spec"].get("loadBalancerSourceRanges"):
+        for index, network in enumerate(networks):
+            yield from in_form(network_form, network.strip(), ("spec", "loadBalancerSourceRanges", index))
+    elif annotated := manifest.annotations.get(_SOURCE_RANGES, "").strip():
+        for network in annotated.split(","):
+            yield from in_form(network_form, network.strip(), ("metadata", "annotations", _SOURCE_RANGES))
 
 
 def _service_traffic(spec: Data, kind: str) -> Problems:
@@ -151,16 +186,22 @@ def _service_traffic(spec: Data, kind: str) -> Problems:
 def _service_ports(ports: list[Data], kind: str) -> Problems:
     path = ("spec", "ports")
     for index, port in enumerate(ports):
-        if len(ports) > 1 and not port.get("name"):
-            yield required((*path, index, "name"), "when there are several ports")
         if kind == "ClusterIP" and port.get("nodePort"):
             yield conflict(
                 (*path, index, "nodePort"), "cannot be set when the type is ClusterIP", "use the type NodePort"
             )
     if len(ports) > 1:
+        yield from port_names(ports, path)
         yield from unique_field(ports, "name", path)
         yield from _unique_numbers(ports, "port")
         yield from _unique_numbers(ports, "nodePort")
+
+
+def port_names(ports: list[Data], path: Path) -> Problems:
+    """Of several ports, each needs a name."""
+    for index, port in enumerate(ports):
+        if len(ports) > 1 and not port.get("name"):
+            yield required((*path, index, "name"), "when there are several ports")
 
 
 def _unique_numbers(ports: list[Data], field: str) -> Problems:
@@ -200,8 +241,16 @@ def _is_unclean(route: str) -> bool:
 def _backend(backend: Data, path: Path) -> Problems:
     yield from exactly_one(backend, ("service", "resource"), path)
     if "service" in backend:
-        port = {field: value for field, value in backend["service"]["port"].items() if value}
-        yield from exactly_one(port, ("name", "number"), (*path, "service", "port"))
+        yield from exactly_one(filled(backend["service"]["port"]), ("name", "number"), (*path, "service", "port"))
+    for field, value in backend.get("resource", {}).items():
+        yield from in_form(
+            "dns-subdomain" if field == "apiGroup" else "path-segment", value, (*path, "resource", field)
+        )
+
+
+def _ingress_class(manifest: Manifest) -> Problems:
+    parameters = {"scope": "Cluster"} | manifest.data["spec"].get("parameters", {})
+    return only_for(parameters, "scope", {"Namespace": "namespace"}, ("spec", "parameters"))
 
 
 def _network_policy(manifest: Manifest) -> Problems:
@@ -229,21 +278,12 @@ def _peer(peer: Data, path: Path) -> Problems:
         yield from metadata.selector(peer.get(field), (*path, field))
 
 
-def _strict_endpoints(manifest: Manifest) -> Problems:
-    if manifest.data["addressType"] != "FQDN":
-        for index, endpoint in enumerate(manifest.data.get("endpoints", ())):
-            for position, address in enumerate(endpoint["addresses"]):
-                yield from in_form("strict-ip", address, ("endpoints", index, "addresses", position))
-
-
 KINDS: KindRules = {
     "core.v1.Service": _service,
     "networking.v1.Ingress": _ingress,
+    "networking.v1.IngressClass": _ingress_class,
     "networking.v1.NetworkPolicy": _network_policy,
 }
 GATED_KINDS: GatedKinds = {
-    Gate.STRICT_ADDRESSES: {
-        "core.v1.Service": lambda manifest: _source_ranges(manifest.data["spec"], "strict-cidr"),
-        "discovery.v1.EndpointSlice": _strict_endpoints,
-    }
+    Gate.STRICT_ADDRESSES: {"core.v1.Service": lambda manifest: _source_ranges(manifest, "strict-cidr")}
 }

@@ -1,9 +1,11 @@
 """A pod as a whole. A workload whose pods would be refused counts as refused."""
 
+import re
 from collections.abc import Hashable
 
-from templater.checks.api import containers, isolation, metadata, scheduling, volumes
-from templater.checks.api.containers import USER_ID
+from templater.checks.api import containers, devices, isolation, metadata, pod_annotations, scheduling, volumes
+from templater.checks.api.containers import RESOURCES, USER_ID
+from templater.checks.api.formats import OR_EMPTY
 from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
@@ -16,6 +18,7 @@ from templater.checks.api.rules import (
     each,
     form,
     form_or_empty,
+    in_form,
     invalid,
     one_of,
     required,
@@ -40,6 +43,7 @@ FIELDS: Fields = {
         "preemptionPolicy": one_of("PreemptLowerPriority Never"),
         "activeDeadlineSeconds": between(1, INT32_MAX),
         "serviceAccountName": form_or_empty("dns-subdomain"),
+        "overhead": RESOURCES,
         "nodeName": form_or_empty("dns-subdomain"),
         "priorityClassName": form_or_empty("dns-subdomain"),
         "runtimeClassName": form("dns-subdomain"),
@@ -53,6 +57,7 @@ FIELDS: Fields = {
         "supplementalGroups": each(USER_ID),
         "fsGroupChangePolicy": one_of("Always OnRootMismatch"),
         "supplementalGroupsPolicy": one_of("Merge Strict"),
+        "seLinuxChangePolicy": one_of("Recursive MountOption"),
     },
     "core.v1.Sysctl": {"name": form("sysctl"), "value": OPTIONAL},
     "core.v1.PodDNSConfig": {
@@ -65,11 +70,22 @@ FIELDS: Fields = {
     "core.v1.PodReadinessGate": {"conditionType": form("label-key")},
 }
 GATED_FIELDS: GatedFields = {
+    Gate.RESOURCE_CLAIMS: {
+        "core.v1.PodResourceClaim": {
+            "name": form("dns-label"),
+            **dict.fromkeys(("resourceClaimName", "resourceClaimTemplateName"), form("dns-subdomain")),
+        }
+    },
     Gate.HOSTNAME_OVERRIDE: {"core.v1.PodSpec": {"hostnameOverride": form("dns-subdomain") | {"maxLength": 64}}},
     Gate.STRICT_ADDRESSES: {
         "core.v1.PodDNSConfig": {"nameservers": each(form("strict-ip")) | {"maxItems": 3}},
         "core.v1.HostAlias": {"ip": form("strict-ip")},
     },
+}
+
+_SYSCTLS_OF_HOST = {
+    "hostNetwork": r"net\..*",
+    "hostIPC": r"fs\.mqueue\..*|kernel\.(sem|shm(all|max|mni|_rmid_forced)?|msg(max|mnb|mni)?)",
 }
 
 
@@ -78,8 +94,13 @@ def pod(workload: Workload, gates: Gates) -> Problems:
     spec, path = workload.pod, workload.pod_path
     yield from scheduling.placement(spec, workload.labels, path)
     yield from _containers(workload, gates)
-    if workload.kind.template and "annotations" in workload.template.get("metadata", ()):
-        yield from metadata.annotation_size(workload.template["metadata"], (*path[:-1], "metadata"))
+    own = workload.template.get("metadata", ())
+    if "annotations" in own:
+        yield from pod_annotations.annotations(own["annotations"], spec, (*path[:-1], "metadata", "annotations"))
+        if workload.kind.template:
+            yield from metadata.annotation_size(own, (*path[:-1], "metadata"))
+    if "finalizers" in own:
+        yield from metadata.finalizers(own["finalizers"], (*path[:-1], "metadata", "finalizers"))
     if "volumes" in spec:
         yield from volumes.volumes(spec["volumes"], (*path, "volumes"), gates)
     if "securityContext" in spec:
@@ -87,6 +108,10 @@ def pod(workload: Workload, gates: Gates) -> Problems:
         yield from containers.profiles(context, (*path, "securityContext"))
         if "sysctls" in context:
             yield from _sysctls(context["sysctls"], spec, (*path, "securityContext", "sysctls"))
+        if "windowsOptions" in context:
+            yield from isolation.host_process(spec, path)
+    if "resourceClaims" in spec and Gate.RESOURCE_CLAIMS in gates:
+        yield from devices.pod_claims(spec["resourceClaims"], (*path, "resourceClaims"))
     if "resources" in spec and Gate.POD_RESOURCES in gates:
         yield from _own_resources(spec, (*path, "resources"))
         yield from _containers_fit(spec, path)
@@ -99,8 +124,9 @@ def pod(workload: Workload, gates: Gates) -> Problems:
 def _sysctls(sysctls: list[Data], spec: Data, path: Path) -> Problems:
     yield from unique_field(sysctls, "name", path)
     for index, sysctl in enumerate(sysctls):
-        if spec.get("hostNetwork") and sysctl["name"].startswith(("net.", "net/")):
-            yield conflict((*path, index, "name"), "cannot be set under hostNetwork", "set it on the node")
+        for field, pattern in _SYSCTLS_OF_HOST.items():
+            if spec.get(field) and re.fullmatch(pattern, sysctl["name"].replace("/", ".")):
+                yield conflict((*path, index, "name"), f"cannot be set under {field}", "set it on the node")
 
 
 def _own_resources(spec: Data, path: Path) -> Problems:
@@ -125,7 +151,7 @@ def _containers_fit(spec: Data, path: Path) -> Problems:
     together = pod_requests({field: spec.get(field, ()) for field in ("containers", "initContainers")})
     for side, bounds in own.items():
         for name, bound in bounds.items():
-            if together.get(name, 0) > bound:
+            if together.get(name, bound) > bound:
                 message = f"is below the {show_amount(name, together[name])} that the containers request together"
                 yield conflict((*path, "resources", side, name), message, "raise it, or lower theirs")
     for index, item in enumerate(spec["containers"]):
@@ -140,6 +166,8 @@ def _own_settings(spec: Data, path: Keys) -> Problems:
         yield required((*path, "dnsConfig", "nameservers"), "when dnsPolicy is None")
     if spec.get("shareProcessNamespace") and spec.get("hostPID"):
         yield conflict((*path, "shareProcessNamespace"), "cannot be true beside hostPID")
+    if "serviceAccount" in spec and not spec.get("serviceAccountName"):
+        yield from in_form("dns-subdomain" + OR_EMPTY, spec["serviceAccount"], (*path, "serviceAccount"))
     if spec.get("ephemeralContainers"):
         yield conflict((*path, "ephemeralContainers"), "cannot be set when a pod is created")
     if spec.get("schedulingGates"):
@@ -161,21 +189,25 @@ def _containers(workload: Workload, gates: Gates) -> Problems:
         yield from containers.container(item, spec, here, gates, init=here[-2] == "initContainers")
         if "volumeMounts" in item or "volumeDevices" in item:
             yield from volumes.mounts(item, volume_names, here)
+            if "volumeDevices" in item:
+                yield from devices.block_devices(item, spec, (*here, "volumeDevices"))
     if "os" in spec:
         yield from isolation.operating_system(spec, found, path)
     if spec.get("hostUsers") is False:
         yield from isolation.user_namespace(spec, found, path)
-    yield from _host_ports(spec, path)
+    yield from _host_ports(spec, found)
 
 
-def _host_ports(spec: Data, path: Keys) -> Problems:
+def _host_ports(spec: Data, found: isolation.Placed) -> Problems:
+    """The server compares an init container's ports only with each other."""
     field = "containerPort" if spec.get("hostNetwork") else "hostPort"
     sockets: list[Hashable] = []
     paths: list[Path] = []
-    for index, item in enumerate(spec["containers"]):
+    for here, item in found:
         for slot, port in enumerate(item.get("ports", ())):
             if port.get(field):
-                sockets.append((port.get("hostIP", ""), port.get("protocol") or "TCP", port[field]))
-                paths.append((*path, "containers", index, "ports", slot, field))
+                turn = here if here[-2] == "initContainers" else None
+                sockets.append((turn, port.get("hostIP", ""), port.get("protocol") or "TCP", port[field]))
+                paths.append((*here, "ports", slot, field))
     if sockets:
         yield from unique(sockets, lambda index: paths[index], "a port on the host")

@@ -4,7 +4,7 @@ A rule for one field is a piece of JSON Schema, laid over the field's bundled sc
 functions, which run only once the types are right and the required fields are there.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from templater.checks.api.formats import OR_EMPTY, describe_format, format_test
 from templater.checks.api.gates import Gate
@@ -63,6 +63,7 @@ def entries(key: str | None, value: Schema | None = None) -> Schema:
     return rule
 
 
+UNIQUE: Schema = {"uniqueItems": True}
 NOT_NEGATIVE: Schema = {"minimum": 0}
 POSITIVE: Schema = {"minimum": 1}
 PORT = between(1, 65535)
@@ -116,3 +117,24 @@ def exactly_one(data: Data, fields: Sequence[str], path: Path) -> Sequence[Probl
         return (Problem("required", path, f"needs one of {', '.join(fields)}", "add one"),)
     hint = f"keep one; null removes the {present[0]} that an earlier layer set"
     return [conflict((*path, field), f"cannot be set beside {present[0]}", hint) for field in present[1:]]
+
+
+def filled(data: Data) -> Data:
+    """Without the fields that are empty, which Go cannot tell from unset ones."""
+    return {field: value for field, value in data.items() if value}
+
+
+def only_for(data: Data, switch: str, fields: Mapping[str, str], path: Path) -> Problems:
+    """`fields` has a field for each value of `switch`: that value needs it, and the other values refuse it."""
+    for value, field in fields.items():
+        if data[switch] == value and field not in data:
+            yield required((*path, field), f"when the {switch} is {value}")
+        elif data[switch] != value and field in data:
+            yield conflict((*path, field), f"can be set only when the {switch} is {value}")
+
+
+def lone_wildcards(data: Data, fields: Sequence[str], path: Path) -> Problems:
+    """A problem for each of these lists that holds more than its `*`."""
+    for field in fields:
+        if "*" in data.get(field, ()) and len(data[field]) > 1:
+            yield conflict((*path, field), "cannot hold anything beside `*`", "keep `*`, or the others")

@@ -54,6 +54,7 @@ FIELDS: Fields = {
     "autoscaling.v1.HorizontalPodAutoscalerSpec": _BOUNDS | {"targetCPUUtilizationPercentage": POSITIVE},
     "autoscaling.v2.HorizontalPodAutoscalerSpec": _BOUNDS,
     "autoscaling.v2.MetricSpec": {"type": one_of(" ".join(_SOURCES))},
+    "autoscaling.v2.ContainerResourceMetricSource": {"name": form("resource-name"), "container": form("dns-label")},
     "autoscaling.v2.MetricIdentifier": {"name": form("path-segment")},
     "autoscaling.v2.MetricTarget": {"type": one_of("Utilization Value AverageValue"), "averageUtilization": POSITIVE},
     "autoscaling.v2.HPAScalingRules": {

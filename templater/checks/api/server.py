@@ -29,7 +29,7 @@ NO_SCHEMA = "api/no-schema"
 
 # The server decodes these parts, and then drops or never judges them. The last is behind a feature gate.
 _UNJUDGED = re.compile(
-    r"^status\b|\.metric\.selector|\.dataSource\.|\.metadata\.ownerReferences"
+    r"^status\b|\.metric\.selector|\.dataSource(Ref)?\.|\.metadata\.ownerReferences"
     r"|\.jobTemplate\.metadata|\.volumeClaimTemplates\[\d+\]\.metadata\.finalizers"
     r"|\.clusterTrustBundle\.labelSelector"
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from templater.checks.api import metadata
+from templater.checks.api import metadata, plugins
 from templater.checks.api.containers import downward
 from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
@@ -16,16 +16,18 @@ from templater.checks.api.rules import (
     conflict,
     each,
     exactly_one,
+    filled,
     form,
     form_or_empty,
+    in_form,
     invalid,
     one_of,
     required,
     unique,
     unique_field,
 )
-from templater.checks.api.scheduling import node_term
 from templater.checks.problem import Problem, Problems
+from templater.kube.claims import is_usual_source
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import parse_quantity
 from templater.origins import Path
@@ -33,7 +35,7 @@ from templater.wording import suggest
 
 _MODE = between(0, 0o777)
 _FILE = {"path": form("volume-file"), "mode": _MODE}
-_STORAGE = {
+STORAGE = {
     "accessModes": each(one_of("ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod")),
     "volumeMode": one_of("Block Filesystem"),
     "storageClassName": form_or_empty("dns-subdomain"),
@@ -59,30 +61,21 @@ FIELDS: Fields = {
     "core.v1.DownwardAPIVolumeFile": _FILE,
     "core.v1.EmptyDirVolumeSource": {"sizeLimit": AMOUNT},
     "core.v1.HostPathVolumeSource": {"path": form("host-path"), "type": one_of(_HOST_PATH_TYPES, or_empty=True)},
+    "core.v1.CSIVolumeSource": {"driver": form("csi-driver")},
+    "core.v1.VolumeDevice": {"devicePath": form("host-path")},
     "core.v1.NFSVolumeSource": {"path": form("absolute-path")},
     "core.v1.EphemeralVolumeSource": {"volumeClaimTemplate": REQUIRED},
     "core.v1.PersistentVolumeClaim": {"spec": REQUIRED},
-    "core.v1.PersistentVolumeClaimSpec": _STORAGE,
-    "core.v1.PersistentVolume": {"spec": REQUIRED},
-    "core.v1.PersistentVolumeSpec": _STORAGE
-    | {
-        "capacity": REQUIRED,
-        "accessModes": REQUIRED | _STORAGE["accessModes"],
-        "persistentVolumeReclaimPolicy": one_of("Delete Recycle Retain", or_empty=True),
-    },
-    "core.v1.VolumeNodeAffinity": {"required": REQUIRED},
-    "storage.v1.StorageClass": {
-        "provisioner": form("provisioner"),
-        "reclaimPolicy": one_of("Delete Retain", or_empty=True),
-        "volumeBindingMode": one_of("Immediate WaitForFirstConsumer"),
-    },
-    "storage.v1.CSIDriver": {"spec": OPTIONAL},
+    "core.v1.PersistentVolumeClaimSpec": STORAGE,
     # A server drops these while their gate is off.
     "core.v1.ClusterTrustBundleProjection": {"path": OPTIONAL},
     "core.v1.PodCertificateProjection": {"signerName": OPTIONAL, "keyType": OPTIONAL},
 }
 _CERTIFICATE_FILES = ("credentialBundlePath", "keyPath", "certificateChainPath")
 GATED_FIELDS: GatedFields = {
+    Gate.VOLUME_ATTRIBUTES: {
+        "core.v1.PersistentVolumeClaimSpec": {"volumeAttributesClassName": form_or_empty("dns-subdomain")}
+    },
     Gate.IMAGE_VOLUME: {
         "core.v1.ImageVolumeSource": {
             "reference": REQUIRED,
@@ -105,9 +98,6 @@ _SOURCE_GATES = {
     "podCertificate": Gate.POD_CERTIFICATES,
 }
 
-# Any other field of a PersistentVolume's spec is a source.
-_VOLUME_SETTINGS = """accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
-    storageClassName volumeAttributesClassName volumeMode""".split()
 _FILE_FIELDS = "metadata.name metadata.namespace metadata.uid metadata.labels metadata.annotations".split()
 
 
@@ -121,8 +111,20 @@ def volumes(items: list[Data], path: Path, gates: Gates) -> Problems:
         if "projected" in volume:
             yield from _projected(volume["projected"].get("sources", ()), (*here, "projected", "sources"), gates)
         if "ephemeral" in volume:
-            template = ("ephemeral", "volumeClaimTemplate", "spec")
-            yield from claim(volume["ephemeral"]["volumeClaimTemplate"]["spec"], (*here, *template))
+            yield from _ephemeral(
+                volume["ephemeral"]["volumeClaimTemplate"], (*here, "ephemeral", "volumeClaimTemplate")
+            )
+        if "csi" in volume and (secret := volume["csi"].get("nodePublishSecretRef")) is not None:
+            yield from in_form("dns-subdomain", secret.get("name", ""), (*here, "csi", "nodePublishSecretRef", "name"))
+        if not plugins.SOURCES.isdisjoint(volume):
+            yield from plugins.settings(volume, here)
+
+
+def _ephemeral(template: Data, path: Path) -> Problems:
+    for field in filled(template.get("metadata", {})):
+        if field not in ("labels", "annotations"):
+            yield conflict((*path, "metadata", field), "cannot be set here, where only labels and annotations can")
+    yield from claim(template["spec"], (*path, "spec"))
 
 
 def _downward_files(source: Data, path: Path) -> Problems:
@@ -184,8 +186,15 @@ def mounts(container: Data, names: Collection[str], path: Path) -> Problems:
                 yield conflict((*here, "subPathExpr"), "cannot be set beside subPath")
             if mount.get("mountPropagation") == "Bidirectional" and not _is_privileged(container):
                 yield conflict((*here, "mountPropagation"), "can be Bidirectional only in a privileged container", None)
-            if mount.get("recursiveReadOnly", "Disabled") != "Disabled" and not mount.get("readOnly"):
-                yield conflict((*here, "recursiveReadOnly"), "needs readOnly: true", None)
+            if mount.get("recursiveReadOnly", "Disabled") != "Disabled":
+                yield from _recursive_read_only(mount, (*here, "recursiveReadOnly"))
+
+
+def _recursive_read_only(mount: Data, path: Path) -> Problems:
+    if not mount.get("readOnly"):
+        yield conflict(path, "needs readOnly: true", None)
+    elif mount.get("mountPropagation", "None") != "None":
+        yield conflict(path, "cannot be set beside a mountPropagation")
 
 
 def _is_privileged(container: Data) -> bool:
@@ -193,42 +202,55 @@ def _is_privileged(container: Data) -> bool:
 
 
 def claim(spec: Data, path: Path) -> Problems:
-    modes = spec.get("accessModes", ())
-    if not modes:
-        yield required((*path, "accessModes"), hint="add one, such as [ReadWriteOnce]")
-    elif "ReadWriteOncePod" in modes and len(set(modes)) > 1:
-        yield conflict((*path, "accessModes"), "cannot hold ReadWriteOncePod beside another mode", "keep one")
+    yield from access_modes(spec.get("accessModes", []), (*path, "accessModes"))
     storage = spec.get("resources", {}).get("requests", {}).get("storage")
     here = (*path, "resources", "requests", "storage")
     if storage is None:
         yield required(here, hint="add a size, such as 10Gi")
     else:
-        yield from _size(storage, here)
+        yield from size(storage, here)
     yield from metadata.selector(spec.get("selector"), (*path, "selector"))
+    if "dataSource" in spec or "dataSourceRef" in spec:
+        yield from _data_sources(spec, path)
 
 
-def _size(storage: str | float, path: Path) -> Problems:
+def access_modes(modes: list[str], path: Path) -> Problems:
+    if not modes:
+        yield required(path, hint="add one, such as [ReadWriteOnce]")
+    elif "ReadWriteOncePod" in modes and len(set(modes)) > 1:
+        yield conflict(path, "cannot hold ReadWriteOncePod beside another mode", "keep one")
+
+
+def _data_sources(spec: Data, path: Path) -> Problems:
+    fields = [field for field in ("dataSource", "dataSourceRef") if field in spec]
+    sources = [{key: spec[field].get(key) for key in ("apiGroup", "kind", "name")} for field in fields]
+    for field, source in zip(fields, sources, strict=True):
+        yield from (required((*path, field, key)) for key in ("kind", "name") if not source[key])
+        if source["apiGroup"]:
+            yield from in_form("dns-subdomain", source["apiGroup"], (*path, field, "apiGroup"))
+        elif source["kind"] != "PersistentVolumeClaim":
+            yield required((*path, field, "apiGroup"), "unless the kind is PersistentVolumeClaim")
+    if len(sources) == 2 and sources[0] != sources[1]:
+        yield conflict((*path, "dataSource"), "differs from dataSourceRef", "keep one")
+
+
+def size(storage: str | float, path: Path) -> Problems:
     if (amount := parse_quantity(storage)) is not None and amount <= 0:
         yield invalid(path, "must be above 0")
 
 
-def _persistent_volume(manifest: Manifest) -> Problems:
+def _own_claim(manifest: Manifest) -> Problems:
+    """The server first drops a source in another namespace, and a lone dataSource of an unusual kind."""
     spec = manifest.data["spec"]
-    if sources := [field for field in spec if field not in _VOLUME_SETTINGS]:
-        yield from exactly_one(spec, sources, ("spec",))
-    else:
-        yield Problem("required", ("spec",), "needs a source, such as csi, nfs or local", "add one")
-    if spec["capacity"].keys() == {"storage"}:
-        yield from _size(spec["capacity"]["storage"], ("spec", "capacity", "storage"))
-    else:
-        yield invalid(("spec", "capacity"), "must hold storage and nothing else")
-    if "local" in spec and "nodeAffinity" not in spec:
-        yield required(("spec", "nodeAffinity"), "for a local volume")
-    for index, term in enumerate(spec.get("nodeAffinity", {}).get("required", {}).get("nodeSelectorTerms", ())):
-        yield from node_term(term, ("spec", "nodeAffinity", "required", "nodeSelectorTerms", index), required=True)
+    if spec.get("dataSourceRef", {}).get("namespace"):
+        spec = _without(spec, "dataSourceRef")
+    if "dataSource" in spec and "dataSourceRef" not in spec and not is_usual_source(spec["dataSource"]):
+        spec = _without(spec, "dataSource")
+    return claim(spec, ("spec",))
 
 
-KINDS: KindRules = {
-    "core.v1.PersistentVolumeClaim": lambda manifest: claim(manifest.data["spec"], ("spec",)),
-    "core.v1.PersistentVolume": _persistent_volume,
-}
+def _without(data: Data, unwanted: str) -> Data:
+    return {field: value for field, value in data.items() if field != unwanted}
+
+
+KINDS: KindRules = {"core.v1.PersistentVolumeClaim": _own_claim}

@@ -1,4 +1,4 @@
-"""Deployments, StatefulSets, DaemonSets, Jobs and CronJobs, around their pod templates."""
+"""Deployments, StatefulSets, DaemonSets and the other controllers of lasting pods, around their pod templates."""
 
 from templater.checks.api import metadata, volumes
 from templater.checks.api.gates import Gate
@@ -13,7 +13,6 @@ from templater.checks.api.rules import (
     GatedKinds,
     KindRules,
     conflict,
-    exactly_one,
     form,
     form_or_empty,
     in_form,
@@ -25,9 +24,7 @@ from templater.checks.problem import Problems
 from templater.kube.manifest import Data, Manifest
 from templater.kube.quantity import percentage
 from templater.kube.selectors import describe, label_selector, matches
-from templater.kube.workloads import containers_with_paths, job_labels
 from templater.origins import Path
-from templater.wording import suggest
 
 _COUNTS = {"minReadySeconds": NOT_NEGATIVE, "replicas": NOT_NEGATIVE, "revisionHistoryLimit": NOT_NEGATIVE}
 _RETENTION = one_of("Retain Delete", or_empty=True)
@@ -35,7 +32,6 @@ _ON_DELETE = {"type": one_of("RollingUpdate OnDelete", or_empty=True)}
 
 FIELDS: Fields = {
     **{f"apps.v1.{kind}": {"spec": REQUIRED} for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")},
-    **{name: {"spec": REQUIRED} for name in ("batch.v1.Job", "batch.v1.CronJob", "batch.v1.JobTemplateSpec")},
     "core.v1.ReplicationController": {"spec": REQUIRED},
     "core.v1.ReplicationControllerSpec": _COUNTS | {"template": REQUIRED, "selector": LABELS},
     "apps.v1.ReplicaSetSpec": _COUNTS | {"template": REQUIRED},
@@ -55,27 +51,6 @@ FIELDS: Fields = {
     "apps.v1.RollingUpdateStatefulSetStrategy": {"partition": NOT_NEGATIVE},
     "apps.v1.StatefulSetOrdinals": {"start": NOT_NEGATIVE},
     "apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": {"whenDeleted": _RETENTION, "whenScaled": _RETENTION},
-    "batch.v1.JobSpec": {
-        **dict.fromkeys(
-            ("parallelism", "completions", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished"),
-            NOT_NEGATIVE,
-        ),
-        "backoffLimitPerIndex": NOT_NEGATIVE,
-        "completionMode": one_of("NonIndexed Indexed"),
-        "podReplacementPolicy": one_of("TerminatingOrFailed Failed"),
-    },
-    "batch.v1.PodFailurePolicy": {"rules": OPTIONAL},
-    "batch.v1.PodFailurePolicyRule": {"action": one_of("FailJob FailIndex Ignore Count")},
-    "batch.v1.PodFailurePolicyOnExitCodesRequirement": {"operator": one_of("In NotIn"), "values": REQUIRED},
-    "batch.v1.PodFailurePolicyOnPodConditionsPattern": {"status": OPTIONAL},
-    "batch.v1.CronJobSpec": {
-        "schedule": form("schedule"),
-        "timeZone": form("time-zone"),
-        "concurrencyPolicy": one_of("Allow Forbid Replace", or_empty=True),
-        **dict.fromkeys(
-            ("startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"), NOT_NEGATIVE
-        ),
-    },
 }
 GATED_FIELDS: GatedFields = {
     Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.RollingUpdateStatefulSetStrategy": {"maxUnavailable": SHARE}}
@@ -84,7 +59,7 @@ GATED_FIELDS: GatedFields = {
 _POD = ("spec", "template", "spec")
 
 
-def _selects_own_pods(spec: Data, path: Path) -> Problems:
+def selects_own_pods(spec: Data, path: Path) -> Problems:
     yield from metadata.selector(spec["selector"], (*path, "selector"))
     selector = label_selector(spec["selector"])
     if not matches(selector, spec["template"].get("metadata", {}).get("labels", {})):
@@ -104,7 +79,7 @@ def _controller(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
     if not any(spec["selector"].values()):
         yield invalid(("spec", "selector"), "must not be empty", "add matchLabels")
-    yield from _selects_own_pods(spec, ("spec",))
+    yield from selects_own_pods(spec, ("spec",))
     yield from _long_running(spec)
 
 
@@ -164,81 +139,11 @@ def _stateful_set_can_roll(manifest: Manifest) -> Problems:
         yield invalid(("spec", "updateStrategy", "rollingUpdate", "maxUnavailable"), "cannot be 0", "unset, it is 1")
 
 
-def _job_spec(spec: Data, path: Path) -> Problems:
-    restart = spec["template"]["spec"].get("restartPolicy")
-    here = (*path, "template", "spec", "restartPolicy")
-    in_cron_job = "jobTemplate" in path
-    if restart not in ("Never", "OnFailure"):
-        yield invalid(here, "must be Never or OnFailure in a Job", "set it; unset, it is Always")
-    elif "podFailurePolicy" in spec and restart != "Never":
-        yield conflict(here, "must be Never beside a podFailurePolicy", None)
-    if "podFailurePolicy" in spec:
-        yield from _failure_policy(spec, path)
-    if spec.get("completionMode") != "Indexed":
-        for field in ("backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"):
-            if field in spec:
-                yield conflict((*path, field), "needs completionMode: Indexed")
-    elif "completions" not in spec and ("parallelism" in spec or in_cron_job):
-        yield required((*path, "completions"), "when completionMode is Indexed")
-
-
-def _failure_policy(spec: Data, path: Path) -> Problems:
-    if spec.get("podReplacementPolicy", "Failed") != "Failed":
-        yield conflict((*path, "podReplacementPolicy"), "must be Failed beside a podFailurePolicy")
-    names = [container["name"] for _, container in containers_with_paths(spec["template"]["spec"], ())]
-    for index, rule in enumerate(spec["podFailurePolicy"].get("rules", ())):
-        here = (*path, "podFailurePolicy", "rules", index)
-        not_empty = {field: value for field, value in rule.items() if value}
-        yield from exactly_one(not_empty, ("onExitCodes", "onPodConditions"), here)
-        if "onExitCodes" in rule:
-            yield from _exit_codes(rule["onExitCodes"], names, (*here, "onExitCodes"))
-
-
-def _exit_codes(requirement: Data, containers: list[str], path: Path) -> Problems:
-    name, codes = requirement.get("containerName"), requirement["values"]
-    if name is not None and name not in containers:
-        yield invalid((*path, "containerName"), "must name a container of the pod", suggest(name, containers))
-    if codes != sorted(set(codes)):
-        yield invalid((*path, "values"), "must be in rising order, without repeats")
-    elif 0 in codes and requirement["operator"] == "In":
-        yield invalid((*path, "values"), "cannot hold 0 for the operator In")
-
-
-def _job(manifest: Manifest) -> Problems:
-    spec = manifest.data["spec"]
-    yield from _job_spec(spec, ("spec",))
-    if not spec.get("manualSelector"):
-        if len(manifest.name) > 63:
-            yield invalid(("metadata", "name"), "must have at most 63 characters, as it becomes a label")
-        if any(spec.get("selector", {}).values()) and not _generated_selector(manifest):
-            yield conflict(("spec", "selector"), "is made by the server", "remove it, or set manualSelector: true")
-    elif "selector" in spec:
-        yield from _selects_own_pods(spec, ("spec",))
-    else:
-        yield required(("spec", "selector"), "when manualSelector is true")
-
-
-def _generated_selector(manifest: Manifest) -> bool:
-    """Whether the selector asks only for labels that the server adds."""
-    added = job_labels(manifest.name, manifest.metadata.get("uid", ""))
-    return matches(label_selector(manifest.data["spec"]["selector"]), added)
-
-
-def _cron_job(manifest: Manifest) -> Problems:
-    spec = manifest.data["spec"]["jobTemplate"]["spec"]
-    path = ("spec", "jobTemplate", "spec")
-    yield from _job_spec(spec, path)
-    if len(manifest.name) > 52:
-        yield invalid(("metadata", "name"), "must have at most 52 characters, to leave room for its Jobs' suffix")
-    if "selector" in spec or spec.get("manualSelector"):
-        yield conflict((*path, "selector" if "selector" in spec else "manualSelector"), "cannot be set in a CronJob")
-
-
 def _replication_controller(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
     labels = spec.get("selector") or spec["template"].get("metadata", {}).get("labels")
     if labels:
-        yield from _selects_own_pods(spec | {"selector": {"matchLabels": labels}}, ("spec",))
+        yield from selects_own_pods(spec | {"selector": {"matchLabels": labels}}, ("spec",))
     else:
         yield required(("spec", "selector"))
     yield from _long_running(spec)
@@ -249,8 +154,6 @@ KINDS: KindRules = {
     "apps.v1.ReplicaSet": _controller,
     "apps.v1.DaemonSet": _daemon_set,
     "apps.v1.StatefulSet": _stateful_set,
-    "batch.v1.Job": _job,
-    "batch.v1.CronJob": _cron_job,
     "core.v1.ReplicationController": _replication_controller,
 }
 GATED_KINDS: GatedKinds = {Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.StatefulSet": _stateful_set_can_roll}}
