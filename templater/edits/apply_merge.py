@@ -1,9 +1,9 @@
 """Merges a partial object into a whole one as server-side apply does, for an ApplyConfiguration."""
 
 from collections import deque
-from typing import Any
 
 from templater.errors import TemplaterError
+from templater.kube.defaults import item_identity
 from templater.kube.merging import UNKNOWN, Shape
 from templater.kube.server_defaults import DEFAULTS
 from templater.origins import Path, dotted
@@ -33,17 +33,13 @@ def _merged_items(items: list[Node], patches: list[Node], shape: Shape, path: Pa
     item_shape = shape.item()
     defaults = DEFAULTS.get(item_shape.definition, {})
 
-    def identity(item: Any) -> str:
-        keys = shape.map_keys if isinstance(item, dict) else ()
-        return repr([str(item.get(key, defaults.get(key))) for key in keys] or str(item))
-
-    present = {identity(item): item for item in items}
+    present = {item_identity(item, shape): item for item in items}
     patched = {}
     for index, patch in enumerate(patches):
         for key in shape.map_keys:
             if not isinstance(patch, dict) or (key not in patch and key not in defaults):
                 raise TemplaterError(f"has an item of {dotted(path)} without its {key}", origin(patch), "add it")
-        if (name := identity(patch)) in patched:
+        if (name := item_identity(patch, shape)) in patched:
             raise TemplaterError(f"has two items of {dotted(path)} with one key", origin(patch), "join them")
         patched[name] = apply_merge(present.get(name), patch, item_shape, (*path, index))
 
@@ -51,7 +47,7 @@ def _merged_items(items: list[Node], patches: list[Node], shape: Shape, path: Pa
     shared = deque(key for key in patched if key in present)
     result = []
     for item in items:
-        key = identity(item)
+        key = item_identity(item, shape)
         if key not in patched:
             result.append(item)
         elif shared and key == shared[0]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from templater.kube.manifest import Data, Manifest
+from templater.kube.merging import Shape
 from templater.kube.quantity import canonical_quantity
 from templater.kube.schemas import Schema, bundle, child_schema, decoded, reference, referred_name, resolved
-from templater.kube.server_defaults import DEFAULTS, RELATED_DEFAULTS
+from templater.kube.server_defaults import DEFAULTS, OBJECT_DEFAULTS, RELATED_DEFAULTS
 
 # Go cannot tell a plain field's zero value from its absence, but can for a pointer. The schemas do not say which
 # a field is. Strings are plain but for these, and booleans, numbers and structs are pointers but for those.
@@ -15,11 +16,18 @@ _POINTER_STRINGS = frozenset(
 )
 _PLAIN_FIELDS = frozenset(
     """globalDefault hostIPC hostNetwork hostPID paused publishNotReadyAddresses readOnly stdin stdinOnce tty
-    unschedulable
+    chapAuthDiscovery chapAuthSession unschedulable
+    generation partition
     failureThreshold healthCheckNodePort hostPort initialDelaySeconds minReadySeconds nodePort number periodSeconds
     successThreshold targetPort timeoutSeconds value
-    metadata resources spec status strategy updateStrategy""".split()
+    devices metadata resources spec status strategy updateStrategy""".split()
 )
+_POINTERS = {
+    ("core.v1.PodSpec", "resources"),
+    ("core.v1.CSIVolumeSource", "readOnly"),
+    *((f"core.v1.{source}VolumeSource", "fsType") for source in ("AzureDisk", "CSI", "Local")),
+}
+"""Pointers whose name is that of a plain field elsewhere."""
 
 
 def with_defaults(manifest: Manifest, version: str) -> Data:
@@ -32,7 +40,7 @@ def with_defaults(manifest: Manifest, version: str) -> Data:
         return manifest.data
     schema = reference(name)
     stored: Data = _Defaulter(definitions).value(decoded(manifest.data, schema, definitions), schema)
-    return stored
+    return OBJECT_DEFAULTS[name](stored) if name in OBJECT_DEFAULTS else stored
 
 
 def has_its_shape(manifest: Manifest, version: str) -> bool:
@@ -52,6 +60,13 @@ def has_its_shape(manifest: Manifest, version: str) -> bool:
     return fits(manifest.data, reference(kinds[f"{manifest.api_version}/{manifest.kind}"]))
 
 
+def item_identity(item: Any, shape: Shape) -> str:
+    """What tells an item from the others of its list to server-side apply. A key that is left out has its default."""
+    defaults = DEFAULTS.get(shape.item().definition, {})
+    keys = shape.map_keys if isinstance(item, dict) else ()
+    return repr([str(item.get(key, defaults.get(key))) for key in keys] or str(item))
+
+
 class _Defaulter:
     def __init__(self, definitions: dict[str, Schema]) -> None:
         self._definitions = definitions
@@ -66,7 +81,8 @@ class _Defaulter:
         if isinstance(value, list):
             return [self.value(item, schema.get("items")) for item in value]
         if "properties" in schema:
-            value = _filled(name, {key: item for key, item in value.items() if not self._is_unset(key, item, schema)})
+            kept = (key for key in value if (name, key) in _POINTERS or not self._is_unset(key, value[key], schema))
+            value = _filled(name, {key: value[key] for key in kept})
         return {key: self.value(item, child_schema(schema, key)) for key, item in value.items()}
 
     def _is_unset(self, key: str, value: Any, owner: Schema) -> bool:

@@ -14,6 +14,7 @@ from templater.kube.schemas import Schema
 _TCP = {"protocol": "TCP"}
 _FILE_MODE = {"defaultMode": 0o644}
 _HISTORY = {"revisionHistoryLimit": 10}
+_RBD = {"pool": "rbd", "user": "admin", "keyring": "/etc/ceph/keyring"}
 
 DEFAULTS: dict[str, Schema] = {
     "core.v1.PodSpec": {
@@ -42,6 +43,9 @@ DEFAULTS: dict[str, Schema] = {
     "core.v1.HostPathVolumeSource": {"type": ""},
     "core.v1.ISCSIPersistentVolumeSource": {"iscsiInterface": "default"},
     "core.v1.ISCSIVolumeSource": {"iscsiInterface": "default"},
+    "core.v1.RBDPersistentVolumeSource": _RBD,
+    "core.v1.RBDVolumeSource": _RBD,
+    "core.v1.AzureDiskVolumeSource": {"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared"},
     "core.v1.PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
     "core.v1.PersistentVolumeSpec": {"persistentVolumeReclaimPolicy": "Retain", "volumeMode": "Filesystem"},
     "core.v1.Secret": {"type": "Opaque"},
@@ -76,6 +80,7 @@ DEFAULTS: dict[str, Schema] = {
     "autoscaling.v1.HorizontalPodAutoscalerSpec": {"minReplicas": 1},
     "autoscaling.v2.HorizontalPodAutoscalerSpec": {"minReplicas": 1},
     "networking.v1.NetworkPolicyPort": _TCP,
+    "resource.v1.DeviceToleration": {"operator": "Equal"},
     "scheduling.v1.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
     "storage.v1.StorageClass": {"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"},
     "storage.v1.CSIDriver": {"spec": {}},
@@ -179,6 +184,12 @@ def _network_policy(spec: Data) -> Data:
     return {"podSelector": {}, "policyTypes": ["Ingress", "Egress"] if "egress" in spec else ["Ingress"]} | spec
 
 
+def _device_request(request: Data) -> Data:
+    if request.get("allocationMode") == "All":
+        return request
+    return request | {"allocationMode": "ExactCount", "count": request.get("count") or 1}
+
+
 def _with_rbac_group(reference: Data) -> Data:
     return reference | {"apiGroup": reference.get("apiGroup") or RBAC_GROUP}
 
@@ -191,7 +202,6 @@ RELATED_DEFAULTS: dict[str, Callable[[Data], Data]] = {
     "core.v1.Container": _container,
     "core.v1.PodSpec": _pod_spec,
     "core.v1.Pod": _pod,
-    "core.v1.PersistentVolumeClaim": _claim,
     "core.v1.Volume": _volume,
     "core.v1.Secret": _secret,
     "core.v1.ServiceSpec": _service,
@@ -201,7 +211,12 @@ RELATED_DEFAULTS: dict[str, Callable[[Data], Data]] = {
     "apps.v1.StatefulSetUpdateStrategy": _stateful_strategy,
     "batch.v1.Job": _job,
     "networking.v1.NetworkPolicySpec": _network_policy,
+    "resource.v1.ExactDeviceRequest": _device_request,
+    "resource.v1.DeviceSubRequest": _device_request,
     "rbac.v1.RoleRef": _with_rbac_group,
     "rbac.v1.Subject": _subject,
 }
 """The defaults that depend on other fields. Each takes a struct that has its plain defaults, and gives it whole."""
+
+OBJECT_DEFAULTS: dict[str, Callable[[Data], Data]] = {"core.v1.PersistentVolumeClaim": _claim}
+"""Those that a definition gets as an object of its own, and not as a template in another."""

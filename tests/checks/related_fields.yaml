@@ -672,3 +672,15 @@
   refused:
     - [name, {name: CPU}]
     - [container, {container: A}]
+- object:
+    apiVersion: batch/v1
+    kind: CronJob
+    spec:
+      schedule: "@daily"
+      jobTemplate:
+        spec: {completionMode: Indexed, completions: 2, template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}
+  accepted:
+    - {metadata: {name: a.b}, spec: {jobTemplate: {spec: {completionMode: NonIndexed}}}}
+  refused:
+    - [metadata.name, {metadata: {name: a.b}}]
+    - [overhead, {spec: {jobTemplate: {spec: {template: {spec: {overhead: {cpu: 1}}}}}}}]

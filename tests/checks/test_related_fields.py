@@ -8,23 +8,23 @@ import templater
 GROUPS = yaml.safe_load(Path(__file__).with_name("related_fields.yaml").read_bytes())
 
 
-def merged(data, change):
+def merged(data, change, removal):
     if not (isinstance(data, dict) and isinstance(change, dict)):
         return change
-    changed = data | {key: merged(data.get(key), value) for key, value in change.items()}
-    return {key: value for key, value in changed.items() if value is not None}
+    changed = data | {key: merged(data.get(key), value, removal) for key, value in change.items()}
+    return {key: value for key, value in changed.items() if value != removal}
 
 
-def merged_under(data, path, change):
+def merged_under(data, path, change, removal):
     if not path:
-        return merged(data, change)
+        return merged(data, change, removal)
     copy = data.copy()
-    copy[path[0]] = merged_under(data[path[0]], path[1:], change)
+    copy[path[0]] = merged_under(data[path[0]], path[1:], change, removal)
     return copy
 
 
-def variant(group, change):
-    return merged_under({"metadata": {"name": "a"}} | group["object"], group.get("under"), change)
+def variant(group, change, removal=None):
+    return merged_under({"metadata": {"name": "a"}} | group["object"], group.get("under"), change, removal)
 
 
 def kind_or_field(value):

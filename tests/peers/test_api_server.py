@@ -58,6 +58,12 @@ def refusal(server, manifest):
     try:
         kind, namespace = f"{manifest['apiVersion']}/{manifest['kind']}", "default"
         stored = server.call("POST", kind, namespace, "?fieldValidation=Strict&dryRun=All", manifest)
+        if stored["kind"] == "CronJob":
+            job = {
+                "metadata": {"name": f"{stored['metadata']['name']}-30000000"},
+                "spec": stored["spec"]["jobTemplate"]["spec"],
+            }
+            server.create({"apiVersion": "batch/v1", "kind": "Job"} | job, dry_run=True)
         if pod := first_pod(stored):
             server.create(pod, dry_run=True)
     except ApiError as error:

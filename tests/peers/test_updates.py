@@ -15,6 +15,7 @@ from templater.kube.manifest import Manifest
 from templater.kube.quantity import parse_quantity
 from templater.origins import Origin
 from templater.yamlio.nodes import dig
+from tests.checks.test_updates import ACCEPTED, REFUSED
 from tests.peers.control_plane import ApiError, ControlPlane
 from tests.peers.mutations import mutated, places
 from tests.peers.test_api_server import BUILT_IN, OTHERS
@@ -106,6 +107,17 @@ def test_no_update_is_refused_that_the_server_takes_and_few_are_missed(server):
     assert false == []
     assert refused > EDITS / 10
     assert len(missed) <= refused / 50
+
+
+def test_the_server_gives_the_verdicts_that_we_expect():
+    """On a server of its own, as a ServiceCIDR changes the addresses that other tests are given."""
+    with ControlPlane(scheduler=False) as server:
+        for number, (*pair, field) in enumerate([*((*pair, None) for pair in ACCEPTED), *REFUSED]):
+            old, new = (item if item["kind"] == "IPAddress" else named(item, f"case-{number}") for item in pair)
+            assert refusal(server, new) is None
+            server.apply(old)
+
+            assert bool(refusal(server, new)) == bool(field), (old, new)
 
 
 def is_within(ours, theirs):

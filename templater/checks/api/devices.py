@@ -1,11 +1,6 @@
 """A pod's resource claims and block devices."""
 
-from templater.checks.api.rules import (
-    conflict,
-    exactly_one,
-    unique,
-    unique_field,
-)
+from templater.checks.api.rules import conflict, exactly_one, unique, unique_field
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data
 from templater.origins import Path

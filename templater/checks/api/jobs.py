@@ -26,6 +26,8 @@ from templater.origins import Path
 from templater.wording import suggest
 
 _MOST_INDEXES = 100_000
+_MINUTE_SUFFIX = "-30000000"
+"""A CronJob names each Job for its minute since 1970."""
 
 FIELDS: Fields = {
     **{name: {"spec": REQUIRED} for name in ("batch.v1.Job", "batch.v1.CronJob", "batch.v1.JobTemplateSpec")},
@@ -136,12 +138,17 @@ def _exit_codes(requirement: Data, containers: list[str], path: Path) -> Problem
         yield invalid((*path, "values"), "cannot hold 0 for the operator In")
 
 
+def _host_names(job_name: str, spec: Data) -> Problems:
+    indexes = spec.get("completions", 1) if spec.get("completionMode") == "Indexed" else 0
+    if indexes > 0 and not is_dns_label(f"{job_name}-{indexes - 1}"):
+        yield invalid(("metadata", "name"), "must be a DNS label with an index after it, as that is a pod's host name")
+
+
 def _job(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
     yield from _job_spec(spec, ("spec",))
-    indexes = spec.get("completions", 1) if spec.get("completionMode") == "Indexed" else 0
-    if indexes > 0 and manifest.name and not is_dns_label(f"{manifest.name}-{indexes - 1}"):
-        yield invalid(("metadata", "name"), "must be a DNS label with an index after it, as that is a pod's host name")
+    if manifest.name:
+        yield from _host_names(manifest.name, spec)
     if not spec.get("manualSelector"):
         yield from _generated_labels(manifest)
     elif "selector" in spec:
@@ -170,6 +177,8 @@ def _cron_job(manifest: Manifest) -> Problems:
     yield from _job_spec(spec, path)
     if len(manifest.name) > 52:
         yield invalid(("metadata", "name"), "must have at most 52 characters, to leave room for its Jobs' suffix")
+    elif manifest.name:
+        yield from _host_names(manifest.name + _MINUTE_SUFFIX, spec)
     if "selector" in spec or spec.get("manualSelector"):
         yield conflict((*path, "selector" if "selector" in spec else "manualSelector"), "cannot be set in a CronJob")
 

@@ -2,9 +2,7 @@
 
 import re
 
-from templater.checks.api.rules import (
-    invalid,
-)
+from templater.checks.api.rules import invalid
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data
 from templater.kube.quantity import INT32_MAX
@@ -12,15 +10,15 @@ from templater.kube.workloads import containers_with_paths
 from templater.origins import Path
 from templater.wording import suggest
 
-_APP_ARMOR = "container.apparmor.security.beta.kubernetes.io/"
+APP_ARMOR = "container.apparmor.security.beta.kubernetes.io/"
 _SECCOMP = ("seccomp.security.alpha.kubernetes.io/pod", "container.seccomp.security.alpha.kubernetes.io/")
 _DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 
 
 def annotations(data: Data, pod: Data, path: Path) -> Problems:
     for key, value in data.items():
-        if key.startswith(_APP_ARMOR):
-            yield from _app_armor(key.removeprefix(_APP_ARMOR), value, pod, (*path, key))
+        if key.startswith(APP_ARMOR):
+            yield from _app_armor(key.removeprefix(APP_ARMOR), value, pod, (*path, key))
         elif key == _SECCOMP[0] or key.startswith(_SECCOMP[1]):
             if not re.fullmatch(r"(runtime|docker)/default|unconfined|localhost/.*", value):
                 yield invalid((*path, key), "must be runtime/default, unconfined or localhost/PATH")

@@ -168,6 +168,8 @@ def _own_settings(spec: Data, path: Keys) -> Problems:
         yield conflict((*path, "shareProcessNamespace"), "cannot be true beside hostPID")
     if "serviceAccount" in spec and not spec.get("serviceAccountName"):
         yield from in_form("dns-subdomain" + OR_EMPTY, spec["serviceAccount"], (*path, "serviceAccount"))
+    if spec.get("overhead") and not spec.get("runtimeClassName"):
+        yield conflict((*path, "overhead"), "needs a runtimeClassName", "remove it; the RuntimeClass fills it in")
     if spec.get("ephemeralContainers"):
         yield conflict((*path, "ephemeralContainers"), "cannot be set when a pod is created")
     if spec.get("schedulingGates"):

@@ -1,31 +1,32 @@
 """One object before and after, compared as the API server compares it."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from templater.checks.updates.applying import applied
 from templater.kube.defaults import with_defaults
 from templater.kube.manifest import Data, Manifest
+from templater.kube.merging import UNKNOWN, Shape, shape_of
 from templater.kube.quantity import parse_quantity
 from templater.kube.schemas import Schema, bundle, child_schema, reference, resolved
-from templater.origins import Path, dotted
+from templater.origins import Path
 from templater.yamlio.nodes import dig
-
-# A server whose feature gate is off drops these fields, and so sees no change.
-_GATED = re.compile(
-    r"\.containers\[\d+\]\.restartPolicy$"
-    r"|\.(restartPolicyRules|hostnameOverride|stopSignal|fileKeyRef|clusterTrustBundle|podCertificate)\b"
-)
 
 
 class Change:
-    """`old` and `new` are as written, and `before` and `after` as the server would store them."""
+    """`old` and `new` are as the server reads them, and `before` and `after` as it would store them."""
 
-    def __init__(self, old: Manifest, new: Manifest, version: str) -> None:
+    def __init__(self, old: Manifest, new: Manifest, version: str, sent: tuple[Data, Data]) -> None:
         self.old = old
         self.new = new
         self.version = version
+        self.sent = sent
+        """Both sides with their nulls, as to write a null is to own the field."""
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.new.api_version, self.new.kind, self.version) or UNKNOWN
 
     @cached_property
     def before(self) -> Data:
@@ -33,7 +34,18 @@ class Change:
 
     @cached_property
     def after(self) -> Data:
-        return with_defaults(self.new, self.version)
+        return with_defaults(self.merged, self.version)
+
+    @cached_property
+    def merged(self) -> Manifest:
+        """The new object, with the defaults of the old one that stay."""
+        old, new = self.sent
+        return self.new.reading(applied(old, self.before, new, self.shape), has_nulls=True)
+
+    def sends(self, *path: str) -> tuple[bool, bool]:
+        """Whether each side has the field, be it as a null."""
+        was, now = (path[-1] in (dig(data, path[:-1]) or ()) for data in self.sent)
+        return was, now
 
     def written(self, *path: str) -> tuple[Any, Any]:
         """What each side says at a path, before any default."""
@@ -44,7 +56,7 @@ class Change:
 
     def differences(self, *path: str) -> Iterator[Path]:
         """The fields at or below a path whose value changes. Defaults are worked out only if the text differs."""
-        was, now = self.written(*path)
+        was, now = (dig(data, path) for data in self.sent)
         return iter(()) if was == now else self.stored_differences(*path)
 
     def stored_differences(self, *path: str) -> Iterator[Path]:
@@ -53,8 +65,7 @@ class Change:
         schema = reference(bundled.kinds[f"{self.new.api_version}/{self.new.kind}"])
         for step in path:
             schema = child_schema(resolved(schema, bundled.definitions), step) or {}
-        found = _differences(*self.stored(*path), schema, bundled.definitions, path)
-        return (changed for changed in found if not _GATED.search(dotted(changed)))
+        return _differences(*self.stored(*path), schema, bundled.definitions, path)
 
 
 def _differences(was: Any, now: Any, schema: Schema, definitions: dict[str, Schema], path: Path) -> Iterator[Path]:

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from templater.checks.api.server import Server
 from templater.checks.updates.change import Change
-from templater.checks.updates.immutable import Refusal, has_fixed_fields, refusals, written_refusals
+from templater.checks.updates.immutable import has_fixed_fields, refusals, written_refusals
+from templater.checks.updates.leftovers import leftovers
+from templater.checks.updates.refusal import Refusal
 from templater.checks.updates.stale_config import CONFIG_KINDS, config_change, stale_readers
 from templater.checks.updates.transitions import as_update_finding, has_transition_rules, refused_transitions
 from templater.checks.updates.verdicts import ConfigChange, Judgement
 from templater.findings import Finding, found, without_ignored
 from templater.kube.crds import NO_CRDS, Crds
 from templater.kube.ignores import ignores_of
-from templater.kube.manifest import Manifest
+from templater.kube.manifest import Data, Manifest
 from templater.kube.replacing import is_recreated_on_sync, is_replaced_if_refused
 from templater.kube.workloads import POD_KINDS, workload_of
 from templater.origins import dotted
@@ -52,7 +54,7 @@ def _judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_
         return _Verdict([_immutable(new, refusal) for refusal in written_refusals(old, new)])
     if not (old_read and new_read):
         return _Verdict()
-    change = Change(old_read, new_read, server.version)
+    change = Change(old_read, new_read, server.version, sent=(_as_sent(old, old_read), _as_sent(new, new_read)))
     return _Verdict(
         findings=[
             *_refused_or_replaced(change),
@@ -62,6 +64,10 @@ def _judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_
         config_change=config_change(change),
         restarts=_restarts(change),
     )
+
+
+def _as_sent(manifest: Manifest, read: Manifest) -> Data:
+    return manifest.data if manifest.has_nulls else read.data
 
 
 def _judge_removal(old: Manifest) -> list[Finding]:
@@ -126,7 +132,7 @@ def _what_is_lost(manifest: Manifest) -> str | None:
 
 def _refused_or_replaced(change: Change) -> Iterator[Finding]:
     new = change.new
-    refused = list(refusals(change))
+    refused = list(refusals(change)) or leftovers(change)
     is_replaced = is_recreated_on_sync(new) or (bool(refused) and is_replaced_if_refused(new))
     if not is_replaced:
         yield from (_immutable(new, refusal) for refusal in refused)
