@@ -45,6 +45,7 @@ RULES: dict[str, Rule] = {
     "apply/hook": _ERROR,
     "apply/duplicate-key": _ERROR,
     "apply/no-name": _FIRM_ERROR,
+    "apply/only-once": _ERROR,
     "update/immutable": _ERROR,
     "update/data-loss": _ERROR,
     "update/replicas-reset": _ERROR,

@@ -13,7 +13,7 @@ from templater.cli.console import NO, emit, say, stop_on_failures
 from templater.cli.options import Words
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.wording import counted, visible
+from templater.wording import counted, listed, visible
 
 if TYPE_CHECKING:
     from templater.fleet.build import Build
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _LONG_BUILD = 200
 _MOST_PATHS_SHOWN = 200
+_MOST_RELEASES_SHOWN = 10
 
 
 @contextmanager
@@ -134,7 +135,7 @@ def build(
     if only_check:
         _stop_on_drift(built, fleet.output)
     if built.removed_releases:
-        say(f"removed: {', '.join(built.removed_releases)}")
+        say(f"removed: {listed(built.removed_releases, _MOST_RELEASES_SHOWN)}")
     say(f"{_summary(built, fleet.output)} ({time.perf_counter() - start:.1f} s)")
     sys.exit(0)  # a return would first free every file and summary, one by one
 

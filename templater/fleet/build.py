@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from templater.findings import Finding, failed
 from templater.fleet.jobs import RunOptions
-from templater.fleet.layout import Files, by_folder, environment_of, folder_of, manifests_in
+from templater.fleet.layout import Files, by_folder, folder_of, manifests_in
 from templater.fleet.model import Fleet, Selection
 from templater.fleet.ownership import record_owner, refuse_other_owner
 from templater.fleet.run import FleetResult, run_fleet
@@ -23,7 +23,7 @@ class Build(NamedTuple):
     result: FleetResult
     changes: Changes
     removed_releases: list[str]
-    """The folders of the releases that fleet.yaml no longer has, with `NAME/*` for a whole environment."""
+    """The folders of the releases that fleet.yaml no longer has."""
     was_interrupted: bool
     """Whether an earlier build had left the tree half done."""
 
@@ -42,14 +42,8 @@ def build(
         tree.refuse_obstacles(changes)
         if write:
             _write(fleet, selection, tree, changes, options.jobs)
-    removed = _removed(fleet, old, made) if changes.removed else []
+    removed = [folder for folder in by_folder(old) if folder not in made.releases] if changes.removed else []
     return Build(result=result, changes=changes, removed_releases=removed, was_interrupted=tree.interrupted)
-
-
-def _removed(fleet: Fleet, old: Files, made: FleetResult) -> list[str]:
-    environments = {folder: environment_of(folder) for folder in by_folder(old) if folder not in made.releases}
-    names = (folder if name in fleet.environments else f"{name}/*" for folder, name in environments.items())
-    return list(dict.fromkeys(names))
 
 
 def _refusals(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequence[str]) -> list[Finding]:

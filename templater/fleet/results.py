@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from templater.checks.api.server import server_of
 from templater.findings import Finding, failed, without_ignored
 from templater.fleet.committing import committable
 from templater.fleet.layout import Files
@@ -84,19 +85,30 @@ def to_commit(
         of_chance = list(random_fields(instance, contents.manifests, second.manifests))
     update = None
     if before.differs_from(contents.files):
-        from templater.checks.api.server import server_of
         from templater.fleet.release_update import judge_release
 
         server = server_of(instance.environment.kube.bundled)
         update = judge_release(contents, before.deployed, before.output, server, finished.crds)
     return ReleaseResult(
         summary=_portable(instance, finished),
-        findings=[*finished.findings, *contents.refusals, *of_chance],
+        findings=[*finished.findings, *contents.refusals, *of_chance, *_of_second_apply(instance, finished)],
         files=contents.files,
         omitted=contents.omitted,
         key_uses=finished.key_uses,
         update=update,
     )
+
+
+def _of_second_apply(instance: ReleaseInstance, finished: Finished) -> list[Finding]:
+    """Each deploy applies the whole tree, changed or not."""
+    fixed = [manifest for manifest in finished.manifests if manifest.kind in ("Job", "Pod")]
+    if not (fixed and finished.summary):
+        return []
+    from templater.checks.updates.rules import refused_second_apply
+
+    server = server_of(instance.environment.kube.bundled)
+    findings = [finding for manifest in fixed for finding in refused_second_apply(manifest, server)]
+    return without_ignored(findings, finished.summary.ignores)
 
 
 def _portable(instance: ReleaseInstance, finished: Finished) -> "CheckSummary | None":

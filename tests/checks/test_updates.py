@@ -15,6 +15,21 @@ def versions(group, changes):
 ACCEPTED = [versions(group, changes) for group in GROUPS for changes in group.get("accepted", [])]
 REFUSED = [(*versions(group, changes), field) for group in GROUPS for field, *changes in group["refused"]]
 
+_POD = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
+_JOB = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "a"}}
+_SPREAD = {"maxSkew": 1, "topologyKey": "a/b", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}}
+_SPREAD_POD = {
+    "apiVersion": "v1",
+    "kind": "Pod",
+    "metadata": {"name": "a", "labels": {"a": "b"}},
+    "spec": _POD | {"topologySpreadConstraints": [_SPREAD | {"matchLabelKeys": ["a"]}]},
+}
+ONLY_ONCE = [
+    (_JOB | {"spec": {"completions": None, "template": {"spec": _POD}}}, "spec.completions"),
+    (_JOB | {"spec": {"selector": {}, "template": {"spec": _POD}}}, "spec.selector"),
+    (_SPREAD_POD, "spec.topologySpreadConstraints[0].matchLabelKeys"),
+]
+
 
 def errors(project, old, new, version="1.34"):
     project.write({"old.yaml": old, "new.yaml": new})

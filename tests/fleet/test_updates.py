@@ -3,6 +3,7 @@
 import pytest
 
 from tests.checks.test_crds import probe, ranged
+from tests.checks.test_updates import ONLY_ONCE
 from tests.fleet.test_build import FLEET, SECRET, extra
 from tests.support import pod, workload
 
@@ -116,7 +117,7 @@ def test_a_removed_environment_takes_one_flag_and_one_name(fleet):
     fleet.write({"fleet.yaml": text % "prod: "})
 
     assert "build with --accept 'dev/*'\n" in fleet.run("build", 1).stderr
-    assert "removed: dev/*\n" in fleet.run("build --accept 'dev/*'").stderr
+    assert "removed: dev/a, dev/b\n" in fleet.run("build --accept 'dev/*'").stderr
 
 
 def test_the_many_losses_of_a_removed_environment_are_one_error_that_diff_spells_out(fleet):
@@ -320,3 +321,22 @@ def test_the_printed_flag_accepts_an_object_whose_name_is_escaped(project):
 
     assert flag in project.run("build", 1).stderr
     project.run(f"build {flag}")
+
+
+@pytest.mark.parametrize(("item", "field"), ONLY_ONCE)
+def test_an_object_that_can_be_applied_only_once_never_enters_the_tree(fleet, item, field):
+    fleet.write({"fleet.yaml": "environments: {dev: {}}\nreleases: {a: {manifests: a.yaml}}", "a.yaml": item})
+
+    said = fleet.run("build", 1).stderr
+
+    assert f"{field}: as it is written here" in said
+    assert "[apply/only-once]" in said
+    assert fleet.tree() == {}
+
+
+@pytest.mark.parametrize("annotations", [FORCE, {"templater/ignore": "apply/only-once"}])
+def test_an_object_that_is_replaced_or_ignores_the_rule_may_be_applied_only_once(fleet, annotations):
+    item = annotated(ONLY_ONCE[0][0], annotations)
+    fleet.write({"fleet.yaml": "environments: {dev: {}}\nreleases: {a: {manifests: a.yaml}}", "a.yaml": item})
+
+    assert "1 added" in fleet.run("build --strict").stderr

@@ -9,13 +9,13 @@ import pytest
 
 import templater
 from templater.checks.api.server import server_of
-from templater.checks.updates.rules import judge_updates
+from templater.checks.updates.rules import judge_updates, refused_second_apply
 from templater.kube.defaults import with_defaults
 from templater.kube.manifest import Manifest
 from templater.kube.quantity import parse_quantity
 from templater.origins import Origin
 from templater.yamlio.nodes import dig
-from tests.checks.test_updates import ACCEPTED, REFUSED
+from tests.checks.test_updates import ACCEPTED, ONLY_ONCE, REFUSED
 from tests.peers.control_plane import ApiError, ControlPlane
 from tests.peers.mutations import mutated, places
 from tests.peers.test_api_server import BUILT_IN, OTHERS
@@ -93,6 +93,8 @@ def test_no_update_is_refused_that_the_server_takes_and_few_are_missed(server):
         old, new = (named(item, f"edit-{number}") for item in pair)
         if refusal(server, old, dry_run=False):
             continue
+        if old["kind"] in ("Job", "Pod") and refused_second_apply(Manifest(old, Origin("")), server_of("1.34")):
+            assert refusal(server, old), old
         theirs, ours = refusal(server, new), our_refusals(old, new)
         server.delete(f"{old['apiVersion']}/{old['kind']}", old["metadata"]["name"])
         refused += bool(theirs)
@@ -118,6 +120,14 @@ def test_the_server_gives_the_verdicts_that_we_expect():
             server.apply(old)
 
             assert bool(refusal(server, new)) == bool(field), (old, new)
+
+
+@pytest.mark.parametrize(("item", "field"), ONLY_ONCE)
+def test_the_server_refuses_a_second_apply_where_we_say_so(server, item, field):
+    item = named(item, f"once-{field.rpartition('.')[2].lower()}")
+    server.apply(item)
+
+    assert refusal(server, item)
 
 
 def is_within(ours, theirs):

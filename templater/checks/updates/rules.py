@@ -113,6 +113,16 @@ def judge_updates(
     return [*judgement.findings, *without_ignored(stale, ignores_of(current))]
 
 
+def refused_second_apply(manifest: Manifest, server: Server) -> list[Finding]:
+    """An error if the server takes a Job or Pod once, and then refuses the very same."""
+    message = "as it is written here undoes what the server makes of it, so every apply after the first is refused"
+    hint = "leave the field out"
+    return [
+        finding._replace(rule="apply/only-once", message=message, hint=hint)
+        for finding in _judge_change(manifest, manifest, server).findings
+    ]
+
+
 def stale_pods(
     changes: Sequence[ConfigChange], unchanged: Sequence[Manifest], server: Server
 ) -> Iterator[tuple[ConfigChange, Finding]]:
