@@ -8,12 +8,17 @@ from jinja2.environment import Environment
 from jinja2.exceptions import TemplateSyntaxError
 from jinja2.lexer import (
     TOKEN_BLOCK_BEGIN,
+    TOKEN_BLOCK_END,
     TOKEN_DOT,
+    TOKEN_FLOAT,
     TOKEN_INTEGER,
     TOKEN_LPAREN,
     TOKEN_NAME,
+    TOKEN_OPERATOR,
     TOKEN_STRING,
     TOKEN_VARIABLE_BEGIN,
+    TOKEN_VARIABLE_END,
+    TOKEN_WHITESPACE,
     Lexer,
     Token,
 )
@@ -30,13 +35,16 @@ class Tag(NamedTuple):
 
 
 def _lexer() -> Lexer:
-    """Jinja's, trying names first. Its own pattern for them is slow to compile, and `wrap` checks each anyway."""
+    """Jinja's, trying the commonest tokens first."""
     lexer = Lexer(Environment())
+    # Jinja's own pattern for a name is slow to compile, and `wrap` checks each name anyway.
     name = re.compile(r"[^\W\d](?:\w|[^\x00-\x7f\s])*")
-    for state in (TOKEN_BLOCK_BEGIN, TOKEN_VARIABLE_BEGIN):
-        rules = lexer.rules[state]
-        names = [rule._replace(pattern=name) for rule in rules if rule.tokens == TOKEN_NAME]
-        lexer.rules[state] = names + [rule for rule in rules if rule.tokens != TOKEN_NAME]
+    for state, end in ((TOKEN_BLOCK_BEGIN, TOKEN_BLOCK_END), (TOKEN_VARIABLE_BEGIN, TOKEN_VARIABLE_END)):
+        rules = {rule.tokens: rule for rule in lexer.rules[state]}
+        rules[TOKEN_NAME] = rules[TOKEN_NAME]._replace(pattern=name)
+        # An end starts like an operator, and a float like an integer.
+        order = (TOKEN_WHITESPACE, TOKEN_NAME, end, TOKEN_OPERATOR, TOKEN_STRING, TOKEN_FLOAT, TOKEN_INTEGER)
+        lexer.rules[state] = [rules[kind] for kind in order]
     return lexer
 
 
