@@ -225,12 +225,13 @@ class Archive(Contents):
             with gzip.open(io.BytesIO(self._packed)) as stream:
                 unpacked = stream.read(self._room.bytes + 1)
             self._refuse_past_room(len(unpacked), 0)
-            size = 0
+            size = end = 0
             # By default a name that is not UTF-8 becomes a string that cannot be written out.
             with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:", encoding="utf-8", errors="replace") as archive:
                 for count, member in enumerate(archive, 1):
                     if member.size < 0:
                         raise tarfile.HeaderError  # tarfile would step back, and read the same entries for ever
+                    end = archive.offset
                     size += member.size  # a sparse file is larger than its share of the archive
                     self._refuse_past_room(size, count)
                     if member.isdir():
@@ -240,6 +241,8 @@ class Archive(Contents):
                         raise TemplaterError(message, Origin(self.shown), _PACK_AGAIN)
                     content = archive.extractfile(member)
                     found[posixpath.normpath(member.name)] = content.read() if content else b""
+            if any(unpacked[end : end + tarfile.BLOCKSIZE]):
+                raise tarfile.HeaderError  # tarfile takes a malformed header for the end, and would lose the rest
         except (OSError, EOFError, zlib.error, tarfile.TarError, *_OF_BAD_HEADERS):
             raise TemplaterError("this is not a chart's .tgz archive", Origin(self.shown), _PACK_AGAIN) from None
         self._take_room(found)

@@ -1,5 +1,6 @@
 """Charts of every kind, as far as they need no Helm."""
 
+import gzip
 import io
 import tarfile
 
@@ -193,3 +194,11 @@ def test_our_charts_see_what_the_cluster_serves(project):
     spec = project.spec(f'a: {served}\nb: {{{{ "v1" in release.apiVersions }}}}')
 
     assert spec == {"a": ["policy/v1", "apps/v1/Deployment"], "b": True}
+
+
+def test_an_archive_with_a_damaged_entry_is_not_taken_for_a_shorter_one(project):
+    files = {"web/Chart.yaml": CHART, "web/templates/a.yaml.j2": CONFIG % "a", "web/templates/b.yaml.j2": CONFIG % "b"}
+    damaged = gzip.decompress(packed(files)).replace(b"templates/b", b"templates/c")
+    project.write({"web.tgz": gzip.compress(damaged)})
+
+    assert "not a chart's .tgz" in project.run("render web.tgz", 2).stderr
