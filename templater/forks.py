@@ -1,4 +1,4 @@
-"""Forked processes that answer tasks. Importing `multiprocessing` for this would take as long as thirty releases."""
+"""Forked processes that answer tasks. Importing `multiprocessing` for this would take as long as twenty releases."""
 
 import io
 import os
@@ -7,7 +7,7 @@ import select
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
@@ -67,9 +67,14 @@ class _Worker:
 
     def __init__(self, serve: Serve, lifeline: _Pipe) -> None:
         tasks, answers = _Pipe(*os.pipe()), _Pipe(*os.pipe())
-        self._pid = os.fork()
-        if not self._pid:
-            _work(serve, tasks, answers, lifeline)
+        # Until the child has its own handlers, it would lose a signal, or answer one by running the parent's code.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+        try:
+            self._pid = os.fork()
+            if not self._pid:
+                _work(serve, tasks, answers, lifeline, mask)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         os.close(tasks.reading)
         os.close(answers.writing)
         self.descriptor = answers.reading
@@ -96,12 +101,13 @@ class _Worker:
             self._tasks.close()
 
 
-def _work(serve: Serve, tasks: _Pipe, answers: _Pipe, lifeline: _Pipe) -> NoReturn:
+def _work(serve: Serve, tasks: _Pipe, answers: _Pipe, lifeline: _Pipe, mask: Iterable[int]) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         # As an exception, so that a program that the worker is running is ended with it.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         incoming, outgoing = os.fdopen(tasks.reading, "rb"), os.fdopen(answers.writing, "wb")
         while True:
             task = pickle.load(incoming)

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -138,3 +139,23 @@ def test_results_keep_their_types_between_processes():
     results = parallel_map(lambda line: {Origin("a.yaml", line): (line,)}, [1, 2], 2)
 
     assert repr(results) == repr([{Origin("a.yaml", 1): (1,)}, {Origin("a.yaml", 2): (2,)}])
+
+
+def test_a_worker_that_is_ended_as_it_starts_does_end():
+    # Python drops an exception that a signal's handler raises in a fork's hooks. Each later worker lingers in one.
+    code = """
+import os, signal, sys, time
+from templater.workers import parallel_map
+
+forks = []
+os.register_at_fork(after_in_parent=lambda: forks.append(1), after_in_child=lambda: time.sleep(len(forks)))
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+try:
+    parallel_map(lambda number: 1 / number, [0, 1], 2)
+except ZeroDivisionError:
+    print("ended")
+"""
+
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
+
+    assert (done.stdout, done.stderr) == ("ended\n", "")
