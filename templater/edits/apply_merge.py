@@ -3,7 +3,7 @@
 from collections import deque
 
 from templater.errors import TemplaterError
-from templater.kube.defaults import item_identity
+from templater.kube.defaults import item_identifier
 from templater.kube.merging import UNKNOWN, Shape
 from templater.kube.server_defaults import DEFAULTS
 from templater.origins import Path, dotted
@@ -32,14 +32,15 @@ def _merged_items(items: list[Node], patches: list[Node], shape: Shape, path: Pa
     """The patch's items keep their order, and a new one goes just before the next that is there already."""
     item_shape = shape.item()
     defaults = DEFAULTS.get(item_shape.definition, {})
+    identity = item_identifier(shape)
 
-    present = {item_identity(item, shape): item for item in items}
+    present = {identity(item): item for item in items}
     patched = {}
     for index, patch in enumerate(patches):
         for key in shape.map_keys:
             if not isinstance(patch, dict) or (key not in patch and key not in defaults):
                 raise TemplaterError(f"has an item of {dotted(path)} without its {key}", origin(patch), "add it")
-        if (name := item_identity(patch, shape)) in patched:
+        if (name := identity(patch)) in patched:
             raise TemplaterError(f"has two items of {dotted(path)} with one key", origin(patch), "join them")
         patched[name] = apply_merge(present.get(name), patch, item_shape, (*path, index))
 
@@ -47,7 +48,7 @@ def _merged_items(items: list[Node], patches: list[Node], shape: Shape, path: Pa
     shared = deque(key for key in patched if key in present)
     result = []
     for item in items:
-        key = item_identity(item, shape)
+        key = identity(item)
         if key not in patched:
             result.append(item)
         elif shared and key == shared[0]:

@@ -60,11 +60,15 @@ def has_its_shape(manifest: Manifest, version: str) -> bool:
     return fits(manifest.data, reference(kinds[f"{manifest.api_version}/{manifest.kind}"]))
 
 
-def item_identity(item: Any, shape: Shape) -> str:
-    """What tells an item from the others of its list to server-side apply. A key that is left out has its default."""
+def item_identifier(shape: Shape) -> Callable[[Any], str]:
+    """Gives what tells an item of this list from the others to server-side apply. A missing key has its default."""
     defaults = DEFAULTS.get(shape.item().definition, {})
-    keys = shape.map_keys if isinstance(item, dict) else ()
-    return repr([str(item.get(key, defaults.get(key))) for key in keys] or str(item))
+
+    def identity(item: Any) -> str:
+        keys = shape.map_keys if isinstance(item, dict) else ()
+        return repr([str(item.get(key, defaults.get(key))) for key in keys] or str(item))
+
+    return identity
 
 
 class _Defaulter:

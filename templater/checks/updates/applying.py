@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from templater.kube.defaults import item_identity
+from templater.kube.defaults import item_identifier
 from templater.kube.merging import Shape
 from templater.origins import Path
 
@@ -42,5 +42,6 @@ def _earlier_places(old: list[Any], new: list[Any], shape: Shape) -> list[int | 
     """For each new item, the index of the old one that it is merged with."""
     if shape.list_type != "map":
         return [None] * len(new)
-    places = {item_identity(item, shape): index for index, item in enumerate(old)}
-    return [places.get(item_identity(item, shape)) for item in new]
+    identity = item_identifier(shape)
+    places = {identity(item): index for index, item in enumerate(old)}
+    return [places.get(identity(item)) for item in new]
