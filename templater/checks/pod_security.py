@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from templater.checks.api.pod_annotations import APP_ARMOR
 from templater.findings import Finding
 from templater.kube.manifest import Data, Manifest
 from templater.kube.selectors import Labels
@@ -137,7 +138,7 @@ def _unconfined(field: str) -> Callable[[_Pod], _Breaches]:
 def _apparmor_annotations(pod: _Pod) -> _Breaches:
     for name, profile in pod.annotations.items():
         is_confined = profile in ("", "runtime/default") or profile.startswith("localhost/")
-        if name.startswith("container.apparmor.security.beta.kubernetes.io/") and not is_confined:
+        if name.startswith(APP_ARMOR) and not is_confined:
             yield ("metadata", "annotations", name), "write runtime/default"
 
 

@@ -11,9 +11,9 @@ from jsonpointer import JsonPointer, JsonPointerException
 from templater import limits
 from templater.errors import TemplaterError
 from templater.origins import Origin
-from templater.yamlio.convert import too_deep
+from templater.yamlio.convert import plain, same_data, too_deep
 from templater.yamlio.expansion import Expansion
-from templater.yamlio.nodes import Map, Node, Seq, is_boolean, kind_of, place, placed, text
+from templater.yamlio.nodes import Map, Node, Seq, kind_of, place, placed, text
 from templater.yamlio.shape import ConfigField
 
 OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
@@ -104,22 +104,13 @@ def _apply(tree: Node, verb: str, steps: list[str], value: Node, operation: Conf
     if verb == "remove" and leniency.remove_may_miss and present is _MISSING:
         return tree
     if verb == "test":
-        if not _is_same(present, value):
+        if present is _MISSING or not same_data(plain(present), plain(value)):
             raise jsonpatch.JsonPatchTestFailed
         return tree
     if verb == "add" and isinstance(parent, dict):
         parent.setdefault(text(steps[-1], operation.at), None)  # so that the new key knows its line
     change = {**operation.map(), "value": value, "path": JsonPointer.from_parts(steps)}
     return jsonpatch.JsonPatch.operations["add" if verb == "copy" else verb](change).apply(tree)
-
-
-def _is_same(one: Node, other: Node) -> bool:
-    """As JSON compares. To Python, false is 0."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(_is_same(item, other[key]) for key, item in one.items())
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(_is_same, one, other))
-    return bool(one == other) and is_boolean(one) == is_boolean(other)
 
 
 def _descend(node: Node, steps: list[str], at: Origin, leniency: Leniency, *, adding: bool) -> tuple[Node, list[str]]:

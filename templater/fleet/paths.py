@@ -13,22 +13,19 @@ class FleetPaths:
     """Resolves paths from the fleet's folder."""
 
     def __init__(self, folder: str) -> None:
-        self._prefix = os.path.join(folder, "")
+        self._folder = folder
         self._slots: dict[tuple[str, str], LayerSlot] = {}
         self._sound_folders: set[str] = {"", os.sep}
 
     def resolve(self, name: str) -> str:
         """The path from the working directory, which still knows the line that named it."""
-        return text(self._joined(name), origin(name))
-
-    def _joined(self, name: str) -> str:
-        return os.path.normpath(name if name.startswith(os.sep) else self._prefix + name)
+        return text(os.path.normpath(os.path.join(self._folder, name)), origin(name))
 
     def slot(self, pattern: str, placeholders: Mapping[str, str]) -> LayerSlot:
         """A layer may be missing only if it has a placeholder, and only if it is certain that it is missing."""
         name = filled(pattern, placeholders)
         if (pattern, name) not in self._slots:
-            path = text(self._joined(name), origin(pattern))
+            path = self.resolve(text(name, origin(pattern)))
             exists = self._exists(path, pattern)
             if not (exists or has_placeholder(pattern)):
                 hint = "create it, or remove it here; only a layer with a {placeholder} may be missing"

@@ -24,6 +24,14 @@ HOSTNAME = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 REGION = "topology.kubernetes.io/region"
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
+BETA_LABELS = {
+    "failure-domain.beta.kubernetes.io/zone": ZONE,
+    "failure-domain.beta.kubernetes.io/region": REGION,
+    "beta.kubernetes.io/instance-type": "node.kubernetes.io/instance-type",
+    "beta.kubernetes.io/os": "kubernetes.io/os",
+    "beta.kubernetes.io/arch": "kubernetes.io/arch",
+}
+"""The node labels that were renamed as they left beta, each with its new name."""
 
 
 class RawTerm(NamedTuple):
@@ -50,17 +58,17 @@ def pod_terms(pod: Data) -> list[RawTerm]:
     return found
 
 
+def spread_terms(pod: Data) -> list[RawTerm]:
+    """The pod's topology spread constraints, which select pods as those terms do."""
+    spreads = enumerate(pod.get("topologySpreadConstraints", ()))
+    return [RawTerm("spread", None, spread, ("topologySpreadConstraints", index)) for index, spread in spreads]
+
+
 def required_topologies(pod: Data) -> list[tuple[str, Path]]:
     """The topology key of each required term and spread, with its path from the pod spec."""
-    spreads = enumerate(pod.get("topologySpreadConstraints", ()))
-    return [
-        *((raw.term["topologyKey"], (*raw.path, "topologyKey")) for raw in pod_terms(pod) if raw.weight is None),
-        *(
-            (spread["topologyKey"], ("topologySpreadConstraints", index, "topologyKey"))
-            for index, spread in spreads
-            if spread["whenUnsatisfiable"] == HARD_SPREAD
-        ),
-    ]
+    terms = [raw for raw in pod_terms(pod) if raw.weight is None]
+    spreads = [raw for raw in spread_terms(pod) if raw.term["whenUnsatisfiable"] == HARD_SPREAD]
+    return [(raw.term["topologyKey"], (*raw.path, "topologyKey")) for raw in terms + spreads]
 
 
 def meant_topology(word: str) -> str | None:

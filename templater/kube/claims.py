@@ -6,6 +6,9 @@ from templater.kube.manifest import Data
 
 ONE_NODE = "ReadWriteOnce"
 ONE_POD = "ReadWriteOncePod"
+VOLUME_SETTINGS = """accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
+    storageClassName volumeAttributesClassName volumeMode""".split()
+"""Any other field of a PersistentVolume's spec is a source."""
 _DATA_SOURCES = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
 
 

@@ -25,11 +25,9 @@ from templater.checks.api.rules import (
 )
 from templater.checks.api.scheduling import node_term
 from templater.checks.problem import Problem, Problems
+from templater.kube.claims import VOLUME_SETTINGS
 from templater.kube.manifest import Data, Manifest
 
-# Any other field of a PersistentVolume's spec is a source.
-_VOLUME_SETTINGS = """accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
-    storageClassName volumeAttributesClassName volumeMode""".split()
 _CSI_SECRETS = "controllerPublishSecretRef controllerExpandSecretRef nodePublishSecretRef nodeExpandSecretRef".split()
 _PARAMETERS = entries("not-empty") | {"maxProperties": 512}
 
@@ -68,7 +66,7 @@ GATED_FIELDS: GatedFields = {
 
 def _persistent_volume(manifest: Manifest) -> Problems:
     spec = manifest.data["spec"]
-    if sources := [field for field in spec if field not in _VOLUME_SETTINGS]:
+    if sources := [field for field in spec if field not in VOLUME_SETTINGS]:
         yield from exactly_one(spec, sources, ("spec",))
     else:
         yield Problem("required", ("spec",), "needs a source, such as csi, nfs or local", "add one")

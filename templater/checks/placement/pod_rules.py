@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from templater.findings import Finding
 from templater.kube.affinity import (
+    BETA_LABELS,
     HOSTNAME,
     REGION,
     ZONE,
@@ -20,14 +21,7 @@ from templater.origins import BUILTIN_PREFIX, Path
 
 Term = tuple[RawTerm, PodSelector]
 
-_DEPRECATED_LABELS = {
-    "failure-domain.beta.kubernetes.io/zone": ZONE,
-    "failure-domain.beta.kubernetes.io/region": REGION,
-    "beta.kubernetes.io/instance-type": "node.kubernetes.io/instance-type",
-    "beta.kubernetes.io/os": "kubernetes.io/os",
-    "beta.kubernetes.io/arch": "kubernetes.io/arch",
-    "node-role.kubernetes.io/master": "node-role.kubernetes.io/control-plane",
-}
+_DEPRECATED_LABELS = BETA_LABELS | {"node-role.kubernetes.io/master": "node-role.kubernetes.io/control-plane"}
 _LEGACY_ANNOTATIONS = {
     "scheduler.alpha.kubernetes.io/affinity": "affinity",
     "scheduler.alpha.kubernetes.io/tolerations": "tolerations",

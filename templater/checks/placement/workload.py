@@ -6,7 +6,7 @@ from typing import NamedTuple
 from templater.checks.placement import pod_rules
 from templater.checks.placement.selection import Pods, Selection
 from templater.findings import Finding
-from templater.kube.affinity import RawTerm, pod_selector, pod_terms
+from templater.kube.affinity import pod_selector, pod_terms, spread_terms
 from templater.kube.selectors import Labels
 from templater.kube.workloads import (
     Scale,
@@ -36,7 +36,8 @@ def placement_of(
     key = workload_key(manifest)
     replicas = least_replicas(workload, autoscalers)
     drains_keep_some = workload.kind.scales or manifest.kind == "Pod"
-    terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in _terms(workload)]
+    raw_terms = pod_terms(workload.pod) + spread_terms(workload.pod)
+    terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in raw_terms]
     return WorkloadPlacement(
         pods=Pods(key, workload.labels, replicas if drains_keep_some else None, _port_names(workload)),
         findings=[*pod_rules.outdated(workload, terms), *pod_rules.unsatisfiable(workload, terms, replicas)],
@@ -48,14 +49,6 @@ def placement_of(
 def _port_names(workload: Workload) -> list[str]:
     containers = running_containers(workload.pod)
     return [name for container in containers for name in port_names(container)]
-
-
-def _terms(workload: Workload) -> list[RawTerm]:
-    spreads = [
-        RawTerm("spread", None, spread, ("topologySpreadConstraints", index))
-        for index, spread in enumerate(workload.pod.get("topologySpreadConstraints", ()))
-    ]
-    return pod_terms(workload.pod) + spreads
 
 
 def _selections(workload: Workload, terms: list[pod_rules.Term]) -> Iterator[Selection]:

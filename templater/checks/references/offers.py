@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data, Manifest
 from templater.kube.workloads import POD_KINDS, WorkloadKey, running_containers, string_map, workload_of
 from templater.yamlio.nodes import dig
@@ -14,7 +15,7 @@ Parts = frozenset[str | int]
 _CORE_KINDS = ("ConfigMap", "Secret", "Service", "ServiceAccount")
 _NAMED_ONLY = (
     ("", "PersistentVolumeClaim"),
-    ("rbac.authorization.k8s.io", "Role"),
+    (RBAC_GROUP, "Role"),
     ("gateway.networking.k8s.io", "Gateway"),
 )
 # Where a custom resource names the Secret that its controller makes. Without that field, the Secret has its name.

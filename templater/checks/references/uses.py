@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from templater.checks.references.offers import request_part
 from templater.checks.references.sources import name_field, variable_sources, volume_sources
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data, Manifest
 from templater.kube.workloads import Workload, containers_with_paths
 from templater.origins import Path
@@ -35,7 +36,7 @@ def uses_of(manifest: Manifest, workload: Workload | None) -> Iterator[Use]:
         return _of_ingress(manifest.data.get("spec", {}))
     if kind == ("autoscaling", "HorizontalPodAutoscaler"):
         return _of_autoscaler(manifest)
-    if manifest.group == "rbac.authorization.k8s.io":
+    if manifest.group == RBAC_GROUP:
         return _of_binding(manifest.data)
     if manifest.group == _GATEWAY_API and manifest.kind in _ROUTES:
         return _of_route(manifest.data)

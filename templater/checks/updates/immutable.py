@@ -10,6 +10,7 @@ from templater.checks.updates.change import Change
 from templater.checks.updates.pods import NEW_JOB
 from templater.checks.updates.refusal import Refusal, first, steps_into
 from templater.checks.updates.storage import NEW_VOLUME
+from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Manifest
 from templater.yamlio.nodes import dig
 
@@ -34,8 +35,8 @@ _FIXED: dict[tuple[str, str], dict[str, str]] = {
     ),
     ("", "Secret"): {"type": _RECREATE},
     ("", "PersistentVolume"): {"spec.volumeMode": NEW_VOLUME},
-    ("rbac.authorization.k8s.io", "RoleBinding"): {"roleRef": _RECREATE},
-    ("rbac.authorization.k8s.io", "ClusterRoleBinding"): {"roleRef": _RECREATE},
+    (RBAC_GROUP, "RoleBinding"): {"roleRef": _RECREATE},
+    (RBAC_GROUP, "ClusterRoleBinding"): {"roleRef": _RECREATE},
     ("storage.k8s.io", "StorageClass"): dict.fromkeys(
         ("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"), _RECREATE
     ),

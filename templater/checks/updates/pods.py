@@ -7,7 +7,8 @@ from templater.checks.api.gates import Gate, gates_of
 from templater.checks.api.pod_annotations import APP_ARMOR
 from templater.checks.updates.change import Change
 from templater.checks.updates.refusal import Refusal, first, steps_into
-from templater.kube.manifest import Data
+from templater.kube.affinity import REQUIRED, pod_terms, spread_terms
+from templater.kube.manifest import Data, Manifest
 from templater.origins import Path, dotted
 from templater.yamlio.nodes import dig
 
@@ -16,8 +17,7 @@ NEW_JOB = f"give the Job a new name, {_REPLACE}"
 _NEW_POD = f"give the Pod a new name, {_REPLACE}"
 
 _POD_AFFINITIES = ("podAffinity", "podAntiAffinity")
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_NODE_TERMS = ("spec", "affinity", "nodeAffinity", _REQUIRED, "nodeSelectorTerms")
+_NODE_TERMS = ("spec", "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
 _GATED = {
     Gate.RESTART_RULES: r"\.restartPolicyRules\b|\.containers\[\d+\]\.restartPolicy$",
     Gate.HOSTNAME_OVERRIDE: r"\.hostnameOverride$",
@@ -81,7 +81,7 @@ def _generated_labels(change: Change) -> Iterator[Path]:
 def pod(change: Change) -> Iterator[Refusal]:
     yield from first(_fixed_in_pod(change), _NEW_POD)
     message = "was merged into its selector when the Pod was made, so the server would refuse any apply"
-    yield from first(_merged_label_keys(change.old.data), _NEW_POD, message)
+    yield from first(_merged_label_keys(change.old), _NEW_POD, message)
 
 
 def _fixed_in_pod(change: Change) -> Iterator[Path]:
@@ -130,19 +130,9 @@ def _extends(old_term: Data, new_term: Data) -> bool:
     return all(starts) and bool(old_term) == bool(new_term)
 
 
-def _merged_label_keys(pod: Data) -> Iterator[Path]:
-    labels = dig(pod, ("metadata", "labels")) or {}
-    for path in _selecting_terms(pod):
+def _merged_label_keys(pod: Manifest) -> Iterator[Path]:
+    spec, labels = pod.data.get("spec", {}), pod.metadata.get("labels", {})
+    for raw in spread_terms(spec) + sorted(pod_terms(spec), key=lambda raw: raw.section):
         for field in ("matchLabelKeys", "mismatchLabelKeys"):
-            if labels.keys() & (dig(pod, (*path, field)) or ()):
-                yield (*path, field)
-
-
-def _selecting_terms(pod: Data) -> Iterator[Path]:
-    preferred = "preferredDuringSchedulingIgnoredDuringExecution"
-    lists: dict[Path, Path] = {("spec", "topologySpreadConstraints"): ()}
-    for field in _POD_AFFINITIES:
-        lists["spec", "affinity", field, _REQUIRED] = ()
-        lists["spec", "affinity", field, preferred] = ("podAffinityTerm",)
-    for path, inner in lists.items():
-        yield from ((*path, index, *inner) for index in range(len(dig(pod, path) or ())))
+            if labels.keys() & raw.term.get(field, ()):
+                yield ("spec", *raw.path, field)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from templater.checks.api.gates import Gate, gates_of
 from templater.checks.updates.change import Change
 from templater.checks.updates.refusal import Refusal, first, steps_into
+from templater.kube.affinity import BETA_LABELS
+from templater.kube.claims import VOLUME_SETTINGS
 from templater.kube.quantity import parse_quantity
 from templater.origins import Path
 from templater.yamlio.nodes import dig
@@ -17,13 +19,6 @@ _CLASS_ANNOTATION = ("metadata", "annotations", "volume.beta.kubernetes.io/stora
 _ATTRIBUTES = ("spec", "volumeAttributesClassName")
 _SOURCE = ("spec", "dataSource")
 _SOURCE_REF = ("spec", "dataSourceRef")
-_FREE_IN_A_VOLUME = """accessModes capacity claimRef mountOptions persistentVolumeReclaimPolicy storageClassName
-    volumeAttributesClassName volumeMode""".split()
-_RENAMED_LABELS = (
-    *((f"failure-domain.beta.kubernetes.io/{name}", f"topology.kubernetes.io/{name}") for name in ("zone", "region")),
-    *((f"beta.kubernetes.io/{name}", f"kubernetes.io/{name}") for name in ("arch", "os")),
-    ("beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"),
-)
 
 
 def claim(change: Change) -> Iterator[Refusal]:
@@ -64,5 +59,5 @@ def _volume_may_change(change: Change, path: Path) -> bool:
     if path in (("spec", "nodeAffinity"), ("spec", "csi", "controllerExpandSecretRef")):
         return was is None
     if steps_into(path, 1, ["nodeAffinity"]):
-        return path[-1] == "key" and (was, now) in _RENAMED_LABELS
-    return steps_into(path, 1, _FREE_IN_A_VOLUME)
+        return path[-1] == "key" and (was, now) in BETA_LABELS.items()
+    return steps_into(path, 1, VOLUME_SETTINGS)
