@@ -98,7 +98,7 @@ class ChartFiles:
         for path in self.listing(self._imports):
             if path.endswith(".j2"):
                 parsed = self.template(path, Role.MACROS if is_macro_file(path) else Role.DOCUMENTS)
-                yield from (str(parsed.worded(node.value)) for node in parsed.outline.nodes_of(Const))
+                yield from (str(parsed.wording.word(node.value)) for node in parsed.outline.nodes_of(Const))
         for library in self.dependencies.values():
             yield from library.written_strings()
 

@@ -1,12 +1,11 @@
 """Turns whatever a running template raises into a mistake at the template's own line."""
 
 import re
-import traceback
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from templater.engine.chart_files import LIBRARY_PREFIX
 from templater.engine.compiler.template import Template
+from templater.engine.runtime.blocks import Traced
 from templater.engine.runtime.undefined import Misfit
 from templater.errors import TemplaterError
 from templater.origins import BUILTIN_PREFIX, TEMPLATE, Origin
@@ -18,7 +17,7 @@ _TYPE_NAMES = {
     "a boolean": "Flag|bool",
     "a map": "Map|dict",
     "a list": "Seq|list|tuple",
-    "a macro": "LazyMacro|Macro|function",
+    "a macro": "function",
 }
 
 
@@ -29,8 +28,9 @@ class _Call(NamedTuple):
 
 def explain(error: Exception, running: Template) -> TemplaterError:
     """The error as the user should see it. A fault inside a macro library is the caller's, so it is named there."""
-    calls = [_Call(running, None), *_template_calls(error)]
-    return _with_callers(_explained(error, calls), calls)
+    trace = error if isinstance(error, Traced) else Traced(error)
+    calls = [_Call(running, None), *(_Call(*line) for line in reversed(trace.lines))]
+    return _with_callers(_explained(trace.cause, calls), calls)
 
 
 def _with_callers(error: TemplaterError, calls: list[_Call]) -> TemplaterError:
@@ -57,13 +57,6 @@ def _explained(error: Exception, calls: list[_Call]) -> TemplaterError:
     return _placed(error, caller)
 
 
-def _template_calls(error: Exception) -> Iterator[_Call]:
-    """The template lines in a traceback, outermost first."""
-    for frame, code_line in traceback.walk_tb(error.__traceback__):
-        if template := frame.f_globals.get("__template__"):
-            yield _Call(template, frame.f_globals["__line_of__"](code_line))
-
-
 def _placed(error: TemplaterError, caller: _Call) -> TemplaterError:
     """The error at a place that the user can edit: its own if it has one, else the caller's line."""
     template, at = caller.template, error.at
@@ -83,8 +76,6 @@ def _describe(error: Exception) -> tuple[str, str]:
     if isinstance(error, MemoryError | OverflowError):
         return "a result is too large", "check the numbers in this expression"
     message = str(error)
-    if "to unpack" in message or "cannot unpack" in message:
-        return "the loop or `set` has more or fewer names than values", "to loop over a map's pairs, write `.items()`"
     if isinstance(error, TypeError | AttributeError):
         for words, names in _TYPE_NAMES.items():
             message = re.sub(rf"""['"](?:{names})['"](?: object)?""", words, message)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from jinja2 import nodes
 
 from templater.engine.chart_files import LIBRARIES, ChartFiles, library_files, library_macros
-from templater.engine.compiler.codegen import chain
 from templater.engine.compiler.outline import Outline, Role
 from templater.engine.compiler.template import Template
+from templater.engine.compiler.wording import chain
 from templater.engine.renderer import file_owner
 from templater.errors import TemplaterError
 from templater.values.reads import Reads
@@ -61,7 +61,7 @@ def _worded(uses: _Uses, template: Template) -> _Uses:
     """The uses of an outline as those of one of its files."""
 
     def name(constant: Any) -> Any:
-        return None if constant is None else str(template.worded(constant))
+        return None if constant is None else str(template.wording.word(constant))
 
     return _Uses(
         values=[_ValueRead(tuple(map(name, keys)), whole) for keys, whole in uses.values],

@@ -4,22 +4,18 @@ from base64 import b64encode
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
-from types import SimpleNamespace
+from functools import cached_property
 from typing import Any, cast
-
-from jinja2.runtime import Context
-from jinja2.utils import missing
 
 from templater.engine.chart_files import LIBRARIES, LIBRARY_PREFIX, ChartFiles, library_files, library_macros
 from templater.engine.compiler.outline import Role
-from templater.engine.compiler.parsing import ENVIRONMENT
 from templater.engine.compiler.template import Template
 from templater.engine.components import AskedComponents
 from templater.engine.runtime.access import Module
 from templater.engine.runtime.budget import fresh_budget, spend_size
+from templater.engine.runtime.context import Context, Variables
 from templater.engine.runtime.functions import FUNCTIONS
-from templater.engine.runtime.macros import LazyMacro
+from templater.engine.runtime.skeleton import as_documents, as_text
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import Undefined
 from templater.errors import TemplaterError
@@ -33,11 +29,9 @@ class Renderer:
     def __init__(self, chart: ChartFiles) -> None:
         self._chart = chart
         self._modules: dict[tuple[ChartFiles, str], Module | None] = {}
-        self._results: dict[LazyMacro, Node] = {}
+        self._results: dict[Callable[..., Node], Node] = {}
         self.components = AskedComponents()
         self._scope: dict[str, Any] = {**FUNCTIONS, **{name: _Library(self, name) for name in LIBRARIES}}
-        # A template of documents keeps its variables to itself, so one context serves every run.
-        self._context = _Context(self, chart, self._scope)
 
     def render(self, templates: Iterable[Template], names: Mapping[str, Node]) -> list[tuple[Node, Origin]]:
         """The documents that the templates make, each with its place."""
@@ -49,9 +43,11 @@ class Renderer:
         self.components.refuse_slips(self._chart.written_strings)
         return documents
 
-    def _run(self, template: Template) -> Any:
+    def _run(self, template: Template) -> list[tuple[Node, Origin]]:
+        context = _Context(self, self._chart, self._scope)
+        context.update(self._scope)  # it serves this release alone, and finds its own keys fastest
         try:
-            return template.run(self._context)
+            return as_documents(template.run(context))
         except Exception as error:
             from templater.engine.failures import explain
 
@@ -64,26 +60,22 @@ class Renderer:
             owner, template = caller.imported(name)
             self._modules[key] = None
             try:
-                context = _Context(self, owner, self._scope)
-                template.run(context)
+                exported = _exported(template, _Context(self, owner, self._scope))
             finally:
                 del self._modules[key]
-            context.vars.update({name: self._shared(item) for name, item in context.vars.items()})
-            self._modules[key] = Module(context.get_exported())
+            self._modules[key] = exported
         if (module := self._modules[key]) is None:
             raise TemplaterError(f"{name} imports itself", hint="move the shared macros to a third file")
         return module
 
-    def module_with_context(self, caller: ChartFiles, name: str, scope: dict[str, Any]) -> Module:
+    def module_with_context(self, caller: ChartFiles, name: str, scope: Mapping[str, Any]) -> Module:
         """What `{% import name with context %}` gives. Its macros see `scope`, so no other import shares them."""
         owner, template = caller.imported(name)
-        context = _Context(self, owner, scope)
-        template.run(context)
-        return Module(context.get_exported())
+        return _exported(template, _Context(self, owner, scope))
 
-    def _shared(self, macro: Any) -> Any:
-        """A macro without parameters gives the same data throughout a release, so it runs once."""
-        if not isinstance(macro, LazyMacro) or macro.has_parameters:
+    def shared(self, macro: Callable[..., Node], scope: Mapping[str, Any]) -> Callable[..., Node]:
+        """A macro without parameters that sees only the release gives the same data throughout, so it runs once."""
+        if scope is not self._scope:
             return macro
         results = self._results
 
@@ -120,10 +112,10 @@ class Renderer:
         """`files(pattern)`: the chart's paths that match."""
         return [path for path in self._all_files if fnmatchcase(path, to_text(pattern))]
 
-    def text(self, caller: ChartFiles, path: Node, names: Mapping[str, Node]) -> Any:
+    def text(self, caller: ChartFiles, path: Node, names: Mapping[str, Node]) -> str:
         """`text(path, …)`: a file rendered as text, with `names` added to the release's."""
         owner, path = file_owner(self._chart, caller, to_text(path))
-        return owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names}))
+        return as_text(owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names})))
 
 
 def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:
@@ -146,24 +138,20 @@ def _both_affinities(first: Node, second: Node) -> Node:
     return both_affinities(*fields)
 
 
-@lru_cache(maxsize=1024)
-def _undefined(name: str) -> Undefined:
-    """Jinja asks for each variable that a branch may set, on every run."""
-    return Undefined(name=name)
+def _exported(template: Template, context: Context) -> Module:
+    template.run(context)
+    return Module({name: context[name] for name in template.outline.exported})
 
 
 class _Context(Context):
-    """What generated code calls to import, and to find `file` and `text`, which depend on the file that asks."""
+    """Adds `scope`, and `file` and `text`, which depend on the file that asks."""
 
-    def __init__(self, renderer: Renderer, owner: ChartFiles, scope: dict[str, Any]) -> None:
-        super().__init__(ENVIRONMENT, scope, None, {})
-        self._renderer, self._owner = renderer, owner
+    def __init__(self, renderer: Renderer, owner: ChartFiles, scope: Mapping[str, Any]) -> None:
+        self._renderer, self._owner, self._scope = renderer, owner, scope
 
-    def resolve(self, key: str) -> Any:
-        if key in self.vars:
-            return self.vars[key]
-        if key in self.parent:
-            return self.parent[key]
+    def __missing__(self, key: str) -> Any:
+        if key in self._scope:
+            return self._scope[key]
         if key == "file":
             return lambda path, *, base64=False: self._renderer.file(self._owner, path, bool(base64))
         if key == "both_affinities" and self._owner is library_files():
@@ -174,19 +162,17 @@ class _Context(Context):
             return self._renderer.files
         if key == "text":
             return lambda path, /, **names: self._renderer.text(self._owner, path, names)
-        return _undefined(key)
+        return Undefined(name=key)
 
-    def module(self, name: Node, variables: dict[str, Any] | None) -> Module:
-        """`variables` are the importer's own, for an import `with context`."""
+    def module(self, name: Node, variables: Variables | None) -> Module:
         if variables is None:
             return self._renderer.module(self._owner, to_text(name))
-        assigned = {key: value for key, value in variables.items() if value is not missing}
-        # A copy of the parent would keep this release's names for the next one.
-        scope = cast(dict[str, Any], ChainMap(assigned, self.parent))
+        # A copy of the scope would keep this release's names for the next one.
+        scope = ChainMap({**self, **variables}, cast(dict[str, Any], self._scope))
         return self._renderer.module_with_context(self._owner, to_text(name), scope)
 
-    def exports(self, name: Node, variables: dict[str, Any] | None) -> SimpleNamespace:
-        return SimpleNamespace(**self.module(name, variables), __name__=name)
+    def shared(self, macro: Callable[..., Node]) -> Callable[..., Node]:
+        return self._renderer.shared(macro, self._scope)
 
 
 class _Library(Module):

@@ -4,44 +4,25 @@ import inspect
 
 import jinja2
 import pytest
-from jinja2 import compiler, filters, lexer, nodes, parser, runtime
+from jinja2 import filters, lexer, nodes, parser
 
 import templater
 from templater.engine.compiler import template
-from templater.engine.compiler.codegen import Generator
 from templater.engine.compiler.outline import Role
 
 # An override that Jinja no longer has, or no longer calls, fails silently: Jinja's own behaviour comes back.
 OVERRIDDEN = [
-    (compiler.CodeGenerator, "_import_common", "self node frame", compiler.CodeGenerator.visit_Import),
-    (compiler.CodeGenerator, "_import_common", "self node frame", compiler.CodeGenerator.visit_FromImport),
-    (compiler.CodeGenerator, "start_write", "self frame node", compiler.CodeGenerator.visit_CallBlock),
-    (compiler.CodeGenerator, "end_write", "self frame", compiler.CodeGenerator.visit_FilterBlock),
-    (compiler.CodeGenerator, "visit", "self node args kwargs", compiler.CodeGenerator.visit_For),
     (jinja2.Environment, "_tokenize", "self source name filename state", parser.Parser.__init__),
     (jinja2.Environment, "getitem", "self obj argument", filters.make_attrgetter),
     (parser.Parser, "parse_statement", "self", parser.Parser.subparse),
     (jinja2.Undefined, "_fail_with_undefined_error", "self args kwargs", jinja2.Undefined.__getattr__),
 ]
 
-ENVIRONMENT = jinja2.Environment()
 USED = [
-    (
-        compiler.CodeGenerator(ENVIRONMENT, "name", "file"),
-        "blockvisit buffer debug_info dump_local_context enter_frame filters indent newline signature stream tests "
-        "write writeline",
-    ),
-    (compiler.Frame(nodes.EvalContext(ENVIRONMENT)), "buffer rootlevel symbols toplevel"),
-    (compiler.Frame(nodes.EvalContext(ENVIRONMENT)).symbols, "analyze_node find_load ref"),
-    (runtime.Context(ENVIRONMENT, {}, None, {}), "get_exported parent vars"),
-    (ENVIRONMENT.from_string("{% macro a() %}{% endmacro %}").module.a, "arguments caller catch_kwargs catch_varargs"),
     (jinja2.Undefined(), "_undefined_hint _undefined_name _undefined_obj"),
     (jinja2.pass_environment(lambda: None), "jinja_pass_arg"),
-    (lexer.Lexer, "tokeniter wrap"),
-    (ENVIRONMENT.lexer, "rules"),
-    (lexer, "newline_re string_re"),
-    (parser.Parser(ENVIRONMENT, ""), "parse_tuple stream subparse"),
-    (runtime, "exported"),
+    (lexer, "float_re integer_re newline_re operators string_re"),
+    (parser.Parser(jinja2.Environment(), ""), "parse_tuple stream subparse"),
     (filters, "do_batch do_float do_indent do_int do_round do_urlencode make_attrgetter sync_do_slice"),
 ]
 
@@ -50,12 +31,6 @@ USED = [
 def test_jinja_still_has_and_calls_a_hook_that_we_override(base, name, parameters, caller):
     assert list(inspect.signature(getattr(base, name)).parameters) == parameters.split()
     assert f".{name}(" in inspect.getsource(caller)
-
-
-@pytest.mark.parametrize("name", [name for name in vars(Generator) if name.startswith("visit_")])
-def test_each_of_our_visitors_replaces_one_of_jinjas(name):
-    assert hasattr(compiler.CodeGenerator, name)
-    assert issubclass(getattr(nodes, name.removeprefix("visit_")), nodes.Node)
 
 
 def test_jinja_still_has_the_private_names_that_we_use():

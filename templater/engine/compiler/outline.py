@@ -1,28 +1,24 @@
-"""A template without its name, its text and the words of its tags, which is all that parsing and compiling depend on.
+"""A template without its name, its text and the words of its tags, which is all that parsing depends on.
 
-Copies of a chart, and templates that a script wrote, have their outlines in common, and so are compiled once.
+Copies of a chart, and templates that a script wrote, have their outlines in common, and so are parsed once.
 """
 
 import enum
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TypeVar, cast
 
 from jinja2 import nodes
-from jinja2.nodes import Filter, Macro, Test
 
-from templater.engine.compiler.codegen import Code, Generator
-from templater.engine.compiler.guards import guard_of
 from templater.engine.compiler.indenting import self_indenting_names
-from templater.engine.compiler.parsing import ENVIRONMENT, OutlinePart, parse
-from templater.engine.compiler.syntax import ALLOWED, Refusal, why_refused
-from templater.engine.compiler.top_level import first_line_with_state
-from templater.engine.runtime import filters, functions
-from templater.wording import suggest
+from templater.engine.compiler.mistakes import refuse_mistakes
+from templater.engine.compiler.parsing import OutlinePart, parse
+from templater.engine.compiler.syntax import Refusal
+from templater.engine.compiler.top_level import exported_names, first_line_with_state
+from templater.engine.runtime.macros import IMPLICIT
 
 _WORDING = re.compile(r"\w")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _Node = TypeVar("_Node", bound=nodes.Node)
 
@@ -36,20 +32,15 @@ class Role(enum.Enum):
 
 
 class Outline:
-    """A checked syntax tree, and its code as that is asked for. Mistakes are raised as `TemplateSyntaxError`."""
+    """A checked syntax tree. Mistakes are raised as `TemplateSyntaxError`."""
 
     def __init__(self, parts: Sequence[OutlinePart], role: Role) -> None:
-        self._role = role
-        self._tree = parse(parts)
-        self._macros: dict[int, Code] = {}
-        self.nodes = _all_nodes(self._tree)
+        self.role = role
+        self.tree = parse(parts)
+        self.nodes = _all_nodes(self.tree)
         """Every node of the tree, parents first."""
-        for node in self.nodes:
-            _check(node)
-        kinds = set(map(type, self.nodes))
-        if nodes.For in kinds and kinds & {nodes.Assign, nodes.AssignBlock}:
-            _check_sets(self._tree)
-        if role is Role.MACROS and (line := first_line_with_state(self._tree)):
+        refuse_mistakes(self.nodes)
+        if role is Role.MACROS and (line := first_line_with_state(self.tree)):
             message = "the top level of an imported file holds only macros, imports and constant `set`s"
             hint = "move this into a macro; here it would be carried from one release into the next"
             raise Refusal(message, line, hint)
@@ -60,30 +51,27 @@ class Outline:
         return cast(list[_Node], [node for node in self.nodes if type(node) in wanted])
 
     @cached_property
-    def guard(self) -> Code | None:
-        """For a template that is one `{% if %}`, the code of its condition."""
-        guard = guard_of(self._tree) if self._role is Role.DOCUMENTS else None
-        return self._compile(lambda generator: generator.write_guard(guard)) if guard else None
+    def names(self) -> set[str]:
+        """Those of all its variables."""
+        return {node.name for node in self.nodes_of(nodes.Name)}
 
     @cached_property
-    def whole(self) -> Code:
-        """The code that runs the file."""
-        return self._compile(lambda generator: generator.write_file(self._tree, self._role is not Role.MACROS))
-
-    def macro(self, node: Macro) -> Code:
-        """The code that makes one of the top-level macros."""
-        if id(node) not in self._macros:
-            self._macros[id(node)] = self._compile(lambda generator: generator.write_macro(node))
-        return self._macros[id(node)]
+    def exported(self) -> list[str]:
+        """The names that an importer gets."""
+        return exported_names(self.tree)
 
     @cached_property
-    def _indented(self) -> set[str]:
+    def self_indenting(self) -> set[str]:
+        """The variables and macros whose text is indented by hand."""
         return self_indenting_names(self.nodes)
 
-    def _compile(self, write: Callable[[Generator], None]) -> Code:
-        generator = Generator(ENVIRONMENT, self._role is Role.TEXT, self._indented)
-        write(generator)
-        return generator.compiled()
+    def implicit(self, macro: nodes.Macro | nodes.CallBlock) -> set[str]:
+        """The parameters that a macro has by reading them, before it binds such a name itself."""
+        if not (wanted := self.names.intersection(IMPLICIT)):
+            return wanted
+        uses = [*macro.args, *(name for statement in macro.body for name in statement.find_all(nodes.Name))]
+        first_uses = {name.name: name.ctx for name in reversed(uses)}
+        return {name for name in wanted if first_uses.get(name) == "load"}
 
 
 _shared = lru_cache(maxsize=4096)(Outline)
@@ -95,7 +83,7 @@ def outline_of(parts: Sequence[OutlinePart], role: Role) -> Outline:
 
 
 def _without_wording(part: OutlinePart) -> OutlinePart:
-    """Blanks and punctuation stay, as `guard_of` and `self_indenting_names` tell them from other text."""
+    """Blanks and punctuation stay, as `self_indenting_names` tells them from other text."""
     line, content = part
     return (line, "text") if isinstance(content, str) and _WORDING.search(content) else part
 
@@ -111,33 +99,3 @@ def _all_nodes(tree: nodes.Template) -> list[nodes.Node]:
             elif isinstance(child, list):
                 found += [item for item in child if isinstance(item, nodes.Node)]
     return found
-
-
-def _check(node: nodes.Node) -> None:
-    if type(node) not in ALLOWED:
-        message, hint = why_refused(node)
-        raise Refusal(message, node.lineno, hint)
-    if type(node) is Filter:
-        _check_name(node, "filter", filters.FILTERS)
-    elif type(node) is Test:
-        _check_name(node, "test", functions.TESTS)
-    elif type(node) is nodes.Const and not (text := str(node.value)).isascii() and _SURROGATE.search(text):
-        raise Refusal("half of a surrogate pair is not text", node.lineno, "write the character itself")
-
-
-def _check_sets(tree: nodes.Template) -> None:
-    from templater.engine.compiler.lost_sets import lost_set
-
-    if lost := lost_set(tree):
-        message = f"this value of {lost.name} is lost when the loop's turn ends, but {lost.name} is read after that"
-        hint = (
-            f"write `{{% set kept = namespace({lost.name}=…) %}}` before the loop, and use kept.{lost.name}; "
-            "if the value is for this turn only, give it another name"
-        )
-        raise Refusal(message, lost.lineno, hint)
-
-
-def _check_name(node: Filter | Test, what: str, known: Collection[str]) -> None:
-    # Jinja reports an unknown filter inside an `if` only when that branch runs.
-    if node.name not in known:
-        raise Refusal(f"there is no {what} named {node.name}", node.lineno, suggest(node.name, known))

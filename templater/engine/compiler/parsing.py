@@ -5,34 +5,10 @@ from itertools import count
 from typing import Any, cast
 
 from jinja2 import nodes
-from jinja2.environment import Environment
 from jinja2.lexer import TOKEN_DATA, Token, TokenStream
 from jinja2.parser import Parser
 
 from templater.engine.compiler.tags import Lexeme
-from templater.engine.runtime import access, filters, functions
-from templater.engine.runtime.undefined import Undefined
-
-
-class _Environment(Environment):
-    def __init__(self) -> None:
-        super().__init__(undefined=Undefined, keep_trailing_newline=True, optimized=False)
-        self.filters, self.tests = dict(filters.FILTERS), dict(functions.TESTS)
-
-    def _tokenize(
-        self, source: str, name: str | None, filename: str | None = None, state: str | None = None
-    ) -> TokenStream:
-        """A parser asks for this when it is made, and is given its tokens afterwards."""
-        return TokenStream((), name, filename)
-
-    def getitem(self, obj: Any, argument: Any) -> Any:
-        """How filters such as `map(attribute=…)` look into a value."""
-        return access.lookup(obj, (argument,), access.NOWHERE)
-
-    getattr = getitem  # type: ignore[assignment]
-
-
-ENVIRONMENT = _Environment()
 
 OutlinePart = tuple[int, str | tuple[Lexeme, ...]]
 """The line where it starts, and a text or the form of a tag."""
@@ -48,10 +24,6 @@ class Word(str):
     """Stands in the tree for a string, number or key. `position` is its place among the words of the file's tags."""
 
     position: int
-
-    def __repr__(self) -> str:
-        """Jinja writes a constant into the code as its `repr`."""
-        return f"words[{self.position}]"
 
 
 def parse(parts: Sequence[OutlinePart]) -> nodes.Template:
@@ -69,10 +41,22 @@ def parse(parts: Sequence[OutlinePart]) -> nodes.Template:
                 value = Word("…")
                 value.position = next(positions)
             tokens.append(Token(line + its_line - 1, kind, cast(str, value)))
-    parser = _Parser(ENVIRONMENT, "")
-    parser.stream = TokenStream(tokens, None, None)
+    parser = _Parser(cast(Any, _Lexed(tokens)), "")
     # `Parser.parse` would go on to tell every node its environment, which only Jinja's optimizer asks for.
     return nodes.Template(parser.subparse(), lineno=1)
+
+
+class _Lexed:
+    """Is the environment of a parser, which asks it only for tokens and extensions."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens
+
+    def _tokenize(self, source: str, name: str | None, filename: str | None, state: str | None) -> TokenStream:
+        return TokenStream(self._tokens, name, filename)
+
+    def iter_extensions(self) -> Sequence[object]:
+        return ()
 
 
 class _Parser(Parser):

@@ -1,4 +1,4 @@
-"""Cuts a template into its text and its tags. What is inside a tag is left to Jinja's lexer."""
+"""Cuts a template into its text and its tags. What is inside a tag is left to `tokens`."""
 
 import re
 from collections.abc import Iterator
@@ -85,7 +85,7 @@ def _closer(pattern: re.Pattern[str], source: str, opener: re.Match[str], what: 
 
 
 def _end_of_code(source: str, start: int, closer: str) -> int:
-    """Past the first `closer` outside strings and brackets. Jinja says what is wrong with a tag that has none."""
+    """Past the first `closer` outside strings and brackets. A tag that has none is refused when it is parsed."""
     depth = 0
     for mark in _MARK.finditer(source, start):
         if depth <= 0 and source.startswith(closer, mark.start()):

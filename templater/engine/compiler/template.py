@@ -1,27 +1,28 @@
-"""From a template's text to a Python function, refusing what the language does not have."""
+"""From a template's text to something that runs, refusing what the language does not have."""
 
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache, partial
-from typing import Any, TypeVar
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from jinja2 import nodes
 from jinja2.exceptions import TemplateSyntaxError
-from jinja2.runtime import Context
 
-from templater.engine.compiler.codegen import Code
 from templater.engine.compiler.lines import without_statement_lines
 from templater.engine.compiler.outline import Outline, Role, outline_of
-from templater.engine.compiler.parsing import OutlinePart, Slot, Word
+from templater.engine.compiler.parsing import OutlinePart
 from templater.engine.compiler.parts import COMMENT, RAW, TEXT, Part, parts_of
+from templater.engine.compiler.statements import Statements
 from templater.engine.compiler.syntax import Refusal
 from templater.engine.compiler.tags import tag_at
-from templater.engine.runtime.macros import LazyMacro
+from templater.engine.compiler.wording import Wording
+from templater.engine.runtime.blocks import Block
+from templater.engine.runtime.context import Context
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
+from templater.yamlio.nodes import Node
 
 _SYNTAX_HINT = "a value is `{{ expression }}`, and a statement `{% if … %}` … `{% endif %}`"
 
-_Function = Callable[[Context], Any]
 _T = TypeVar("_T")
 
 
@@ -30,10 +31,11 @@ class Template:
 
     def __init__(self, source: str, file: str, role: Role) -> None:
         self.source, self.file = source, file
-        parts = without_statement_lines(self._blamed(lambda: parts_of(source)), holes=role is not Role.TEXT)
-        self._parts = [part for part in parts if part[1] not in (COMMENT, RAW)]
-        bare, self._words = self._blamed(lambda: _words_apart(self._parts))
-        self.outline: Outline = self._blamed(lambda: outline_of(bare, role))
+        parts = without_statement_lines(self.blamed(lambda: parts_of(source)), holes=role is not Role.TEXT)
+        kept = [part for part in parts if part[1] not in (COMMENT, RAW)]
+        bare, words = self.blamed(lambda: _words_apart(kept))
+        self.wording = Wording(file, kept, words)
+        self.outline: Outline = self.blamed(lambda: outline_of(bare, role))
 
     def error(self, message: str, line: int | None, hint: str | None) -> TemplaterError:
         """A mistake at a line. If the line shows a habit from Go templates, the hint is what to write instead."""
@@ -43,42 +45,20 @@ class Template:
         habit = habit_hint(lines[line - 1]) if line and line <= len(lines) else None
         return TemplaterError(message, Origin(self.file, line, TEMPLATE), habit or hint)
 
-    def run(self, context: Context) -> Any:
-        """A file of macros fills the context; any other returns its documents or its text."""
-        if self._is_turned_on and not self._is_turned_on(context):
-            return []
-        return self._whole(context)
-
-    def text_in(self, slot: Slot) -> str:
-        """This file's wording for a text of its outline."""
-        return self._parts[slot.position][2]
-
-    def worded(self, constant: Any) -> Any:
-        """What a constant or a key of its outline is in this file."""
-        return self._words[constant.position] if type(constant) is Word else constant
-
-    def deferred(self, macro: nodes.Macro) -> _Function:
-        """What stands in for a top-level macro until it is called."""
-        compiled = cache(lambda: self._function(self._blamed(lambda: self.outline.macro(macro))))
-        return partial(LazyMacro, lambda context: compiled()(context), bool(macro.args))
+    def run(self, context: Context) -> list[Node]:
+        """Its pieces and the values of their holes, in turn. What its top level binds goes into the context."""
+        output: list[Node] = []
+        self._top_level.run({}, context, output)
+        return output
 
     @cached_property
-    def _is_turned_on(self) -> _Function | None:
-        code = self._blamed(lambda: self.outline.guard)
-        return self._function(code) if code else None
+    def _top_level(self) -> Block:
+        body = self.outline.tree.body
+        if self.outline.role is Role.MACROS:
+            body = [statement for statement in body if type(statement) is not nodes.Output]
+        return Statements(self).block(body, at_top=True)
 
-    @cached_property
-    def _whole(self) -> _Function:
-        return self._function(self._blamed(lambda: self.outline.whole))
-
-    def _function(self, code: Code) -> _Function:
-        namespace: dict[str, Any] = code.shared | {name: make(self) for name, make in code.of_file.items()}
-        namespace.update(words=self._words, __template__=self, __line_of__=code.line_of)
-        exec(code.python, namespace)
-        root: _Function = namespace["root"]
-        return root
-
-    def _blamed(self, step: Callable[[], _T]) -> _T:
+    def blamed(self, step: Callable[[], _T]) -> _T:
         """The result of a step of compiling, whose mistakes become this file's."""
         try:
             return step()
@@ -90,9 +70,9 @@ class Template:
             raise self.error(message, None, "split it into macros") from None
 
 
-def _words_apart(parts: list[Part]) -> tuple[list[OutlinePart], list[str | int]]:
+def _words_apart(parts: list[Part]) -> tuple[list[OutlinePart], list[str | float]]:
     bare: list[OutlinePart] = []
-    words: list[str | int] = []
+    words: list[str | float] = []
     for line, kind, text in parts:
         if kind == TEXT:
             bare.append((line, text))

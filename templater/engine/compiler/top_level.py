@@ -67,3 +67,17 @@ def _is_blank(node: nodes.Node) -> bool:
     if not isinstance(node, nodes.TemplateData):
         return False
     return all(line.lstrip()[:1] in ("", "#") for line in node.data.split("\n"))
+
+
+def exported_names(tree: nodes.Template) -> list[str]:
+    """The file's own macros and constants, less those that start with `_`."""
+    names: dict[str, None] = {}
+    for statement in tree.body:
+        if isinstance(statement, nodes.Macro):
+            names[statement.name] = None
+        elif isinstance(statement, nodes.Assign | nodes.AssignBlock):
+            targets = (statement.target, *statement.target.find_all(nodes.Name))
+            names |= {target.name: None for target in targets if isinstance(target, nodes.Name)}
+        for name in imported_names(statement):
+            names.pop(name, None)
+    return [name for name in names if not name.startswith("_")]

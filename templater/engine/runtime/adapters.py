@@ -1,19 +1,17 @@
 """Makes ordinary functions, Jinja's among them, follow our rules for strings and absent values."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from jinja2 import filters as jinja_filters
 
 from templater.engine.runtime.budget import SMALL, spend_size
+from templater.engine.runtime.host import HOST, Function
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import Undefined, defined
 from templater.errors import TemplaterError
 from templater.origins import TEMPLATE, Origin
 from templater.yamlio.nodes import Node, kind_of, origin, text
-
-Function = Callable[..., Any]
 
 _CONSTANT_TIME = (len, jinja_filters.FILTERS["first"], jinja_filters.FILTERS["last"])
 
@@ -29,19 +27,13 @@ def users_origin(value: Node) -> Origin | None:
     return at if at and at.rank > TEMPLATE else None
 
 
-def subject_index(function: Function) -> int:
-    """Jinja passes some filters its environment or context before the value."""
-    return int(hasattr(function, "jinja_pass_arg"))
-
-
 def on_text(function: Function) -> Function:
     """A filter of strings: its input is made by our rule, and its result keeps the input's origin."""
-    index = subject_index(function)
+    adopted = HOST.adopt(function)
 
-    @functools.wraps(function)
-    def apply(*args: Any, **kwargs: Any) -> Any:
-        value = to_text(args[index])
-        result = function(*args[:index], value, *args[index + 1 :], **kwargs)
+    def apply(subject: Node, /, *args: Any, **kwargs: Any) -> Any:
+        value = to_text(subject)
+        result = adopted(value, *args, **kwargs)
         if not isinstance(result, str):
             return result
         spend_size(len(result))
@@ -52,20 +44,18 @@ def on_text(function: Function) -> Function:
 
 def on_collection(function: Function, empty: Node = ()) -> Function:
     """A filter of maps or lists: absent is empty, and the result is never lazy."""
-    index = subject_index(function)
+    adopted = HOST.adopt(function)
+    kinds, wanted = ((dict,), "a map") if empty == {} else ((dict, list, tuple, str), "a list")
 
-    @functools.wraps(function)
-    def apply(*args: Any, **kwargs: Any) -> Any:
-        value = defined(args[index])
+    def apply(value: Node, /, *args: Any, **kwargs: Any) -> Any:
         if value is None:
-            args = (*args[:index], empty, *args[index + 1 :])
-        elif not isinstance(value, dict if empty == {} else dict | list | tuple | str):
-            wanted = "a map" if empty == {} else "a list"
-            message = f"expected {wanted}, not {kind_of(value)}"
+            value = empty
+        elif not isinstance(value, kinds):
+            message = f"expected {wanted}, not {kind_of(defined(value))}"
             raise TemplaterError(message, users_origin(value), f"write {wanted} here")
         elif len(value) > SMALL and function not in _CONSTANT_TIME:
             spend_size(len(value))
-        result = function(*args, **kwargs)
+        result = adopted(value, *args, **kwargs)
         if isinstance(result, Iterator):
             return [defined(item) for item in result]
         # Jinja gives Undefined for the first, last, least or greatest of nothing.

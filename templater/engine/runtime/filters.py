@@ -5,16 +5,16 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from jinja2 import filters as jinja_filters
-from jinja2.utils import pass_environment
 
 from templater import limits
 from templater.engine.runtime import access, strings
-from templater.engine.runtime.adapters import Function, is_missing, on_collection, on_text, users_origin
+from templater.engine.runtime.adapters import is_missing, on_collection, on_text, users_origin
 from templater.engine.runtime.budget import spend_size, spend_steps
+from templater.engine.runtime.host import HOST, Function
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import defined
 from templater.engine.runtime.version import Version
@@ -129,9 +129,8 @@ def _regex_replace(value: str, pattern: str, replacement: Node) -> str:
     return replace_all(to_text(pattern), value, expand)
 
 
-@pass_environment
-def _join(environment: Any, value: Node, d: Node = "", attribute: Node = None) -> str:
-    getter = jinja_filters.make_attrgetter(environment, attribute)
+def _join(value: Node, d: Node = "", attribute: Node = None) -> str:
+    getter = jinja_filters.make_attrgetter(cast(Any, HOST), attribute)
     return strings.join(d, map(getter, access.iterate(value)))
 
 
@@ -218,3 +217,4 @@ FILTERS: dict[str, Function] = {
     "to_yaml": _to_yaml,
     "urlencode": lambda value: jinja_filters.do_urlencode(_strings(value) if value is not None else to_text(value)),
 }
+HOST.filters = FILTERS

@@ -1,14 +1,14 @@
 """The tests and plain functions of the template language."""
 
-import functools
 from typing import Any
 
 from jinja2 import tests as jinja_tests
 from jinja2.utils import Cycler, Joiner, Namespace
 
 from templater.engine.runtime import access
-from templater.engine.runtime.adapters import Function, is_missing, subject_index, users_origin
+from templater.engine.runtime.adapters import is_missing, users_origin
 from templater.engine.runtime.budget import spend_size
+from templater.engine.runtime.host import HOST, Function
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import defined
 from templater.errors import TemplaterError
@@ -49,14 +49,8 @@ _TESTS: dict[str, Function] = {
 
 
 def _strict(test: Function) -> Function:
-    index = subject_index(test)
-
-    @functools.wraps(test)
-    def apply(*args: Any) -> Any:
-        defined(args[index])
-        return test(*args)
-
-    return apply
+    adopted = HOST.adopt(test)
+    return lambda value, *args: adopted(defined(value), *args)
 
 
 TESTS: dict[str, Function] = {
@@ -64,6 +58,7 @@ TESTS: dict[str, Function] = {
     "defined": lambda value: not is_missing(value),
     "undefined": is_missing,
 }
+HOST.tests = TESTS
 
 
 def _fail(message: Node, at: Node = None, hint: Node = None) -> None:

@@ -30,14 +30,14 @@ class Piece:
 
     __slots__ = ("hole", "lines", "mid_line", "text", "turn_length")
 
-    def __init__(self, turn_length: int) -> None:
+    def __init__(self) -> None:
         self.text = ""
         self.hole: Hole | None = None
         self.lines: list[Origin] = []
         """The origin of each line that the piece writes to."""
         self.mid_line = False
         """Whether what comes next goes on in this one's last line."""
-        self.turn_length = turn_length
+        self.turn_length = 0
         """For the first piece of a loop that holds no statement, how many pieces each turn has."""
 
     def add_text(self, text: str, at: Origin) -> None:
