@@ -50,7 +50,7 @@ def constant(value: Node) -> Expression:
 
 
 def variable(name: str) -> Expression:
-    return lambda variables, context: variables[name] if name in variables else context[name]
+    return lambda variables, context: (variables if name in variables else context)[name]
 
 
 class Expressions:
@@ -69,8 +69,10 @@ class Expressions:
 
     def call(self, node: nodes.Call, caller: Expression | None = None) -> Expression:
         """`caller` makes the macro that a call block passes on."""
-        arguments = [self.of(argument) for argument in node.args]
-        return self._application(self._callee(node.node), arguments, node, caller)
+        callee, arguments = self._callee(node.node), [self.of(argument) for argument in node.args]
+        if caller or not _is_positional(node):
+            return self._application(callee, arguments, node, caller)
+        return _positional_call(callee, arguments)
 
     def _choice(self, node: nodes.CondExpr, otherwise: Node) -> Expression:
         test, first = self.of(node.test), self.of(node.expr1, otherwise)
@@ -135,8 +137,16 @@ class Expressions:
 
     def _path(self, node: nodes.Getattr | nodes.Getitem) -> Expression:
         root, steps = chain(node)
-        start, path, site = self.of(root), tuple(map(self._wording.word, steps)), self._site(root)
-        return lambda variables, context: lookup(start(variables, context), path, site)
+        return self._reach(lookup, root, tuple(map(self._wording.word, steps)))
+
+    def _reach(self, into: Callable[[Node, Any, access.Site], Node], node: nodes.Node, key: object) -> Expression:
+        """Reaches into the value of `node`. That is nearly always a variable, which is then spared a call."""
+        site = self._site(node)
+        if type(node) is nodes.Name:
+            name = node.name
+            return lambda variables, context: into((variables if name in variables else context)[name], key, site)
+        owner = self.of(node)
+        return lambda variables, context: into(owner(variables, context), key, site)
 
     def _item(self, node: nodes.Getitem) -> Expression:
         if type(node.arg) is nodes.Const:
@@ -149,15 +159,17 @@ class Expressions:
         return lambda variables, context: lookup(owner(variables, context), (key(variables, context),), site)
 
     def _callee(self, node: nodes.Node) -> Expression:
-        if type(node) is not nodes.Getattr:
-            return self.of(node)
-        owner, name, site = self.of(node.node), self._wording.word(node.attr), self._site(node.node)
-        return lambda variables, context: method(owner(variables, context), name, site)
+        if type(node) is nodes.Getattr:
+            return self._reach(method, node.node, self._wording.word(node.attr))
+        return self.of(node)
 
     def _filter(self, node: nodes.Filter | nodes.Test) -> Expression:
         function = (FILTERS if type(node) is nodes.Filter else TESTS)[node.name]
         subject = self.of(node.node) if node.node else variable(BODY)
-        return self._application(constant(function), [subject, *map(self.of, node.args)], node)
+        arguments = [subject, *map(self.of, node.args)]
+        if not _is_positional(node):
+            return self._application(constant(function), arguments, node)
+        return _positional_call(constant(function), arguments)
 
     def _application(
         self,
@@ -166,28 +178,38 @@ class Expressions:
         node: nodes.Call | nodes.Filter | nodes.Test,
         caller: Expression | None = None,
     ) -> Expression:
-        named = [(str(keyword.key), self.of(keyword.value)) for keyword in node.kwargs]
+        """A call that has named arguments, a `*` or a `**`."""
+        args = _many(positional)
+        named = {str(keyword.key): self.of(keyword.value) for keyword in node.kwargs}
         if caller:
-            named.append(("caller", caller))
-        more = node.dyn_args and self.of(node.dyn_args)
-        more_named = node.dyn_kwargs and self.of(node.dyn_kwargs)
+            named["caller"] = caller
+        more = self.of(node.dyn_args) if node.dyn_args else constant(())
+        more_named = self.of(node.dyn_kwargs) if node.dyn_kwargs else constant({})
+        return lambda variables, context: callee(variables, context)(
+            *args(variables, context),
+            *more(variables, context),
+            **{name: argument(variables, context) for name, argument in named.items()},
+            **more_named(variables, context),
+        )
 
-        # Comprehensions would be shorter, but each is a call, and makes cells of the arguments.
-        def apply(variables: Variables, context: Context) -> Node:
-            function = callee(variables, context)
-            args = []
-            for argument in positional:
-                args.append(argument(variables, context))
-            if more:
-                args += more(variables, context)
-            kwargs = {}
-            for name, argument in named:
-                kwargs[name] = argument(variables, context)
-            if more_named:
-                return function(*args, **kwargs, **more_named(variables, context))
-            return function(*args, **kwargs)
 
-        return apply
+def _is_positional(node: nodes.Call | nodes.Filter | nodes.Test) -> bool:
+    return not (node.kwargs or node.dyn_args or node.dyn_kwargs)
+
+
+def _positional_call(callee: Expression, arguments: Sequence[Expression]) -> Expression:
+    """Python calls a function several times faster when the number of its arguments is written out."""
+    match arguments:
+        case []:
+            return lambda variables, context: callee(variables, context)()
+        case [only]:
+            return lambda variables, context: callee(variables, context)(only(variables, context))
+        case [first, second]:
+            return lambda variables, context: callee(variables, context)(
+                first(variables, context), second(variables, context)
+            )
+    every = _many(arguments)
+    return lambda variables, context: callee(variables, context)(*every(variables, context))
 
 
 def _many(expressions: Sequence[Expression]) -> _Many:

@@ -24,8 +24,6 @@ from templater.yamlio.nodes import Node
 if TYPE_CHECKING:
     from templater.engine.compiler.template import Template
 
-_NO_HOLE = constant(None)
-
 _Turns = Callable[[Node, Variables, Context, list[Node], Callable[..., Node] | None, int], None]
 """Runs a loop over some items. The last two arguments are those of a recursive one: how to go deeper, and its depth."""
 
@@ -73,7 +71,7 @@ class Statements:
             steps.append((child.lineno, piece, self._expressions.of(child, NOTHING)))
             piece = Piece()
         if piece.text:
-            steps.append((node.lineno, piece, _NO_HOLE))
+            steps.append((node.lineno, piece, None))
         if is_turn and first.hole:
             first.turn_length = len(steps)
         return steps
@@ -218,13 +216,16 @@ class Statements:
         """Makes the function that a template calls."""
         parameters = [parameter.name for parameter in node.args]
         defaults = dict(zip(reversed(parameters), map(self._expressions.of, reversed(node.defaults)), strict=False))
-        bind = Signature(getattr(node, "name", None), parameters, defaults, self._outline.implicit(node)).bind
+        implicit = self._outline.implicit(node)
+        bind = Signature(getattr(node, "name", None), parameters, defaults, implicit).bind
+        has_parameters = bool(parameters or implicit)
         template, line, body, result = self._template, node.lineno, self.block(node.body), self._result
 
         def define(variables: Variables, context: Context) -> Callable[..., Node]:
             def macro(*args: Node, **kwargs: Node) -> Node:
                 inner = variables.copy()
-                bind(args, kwargs, inner, context)
+                if has_parameters or args or kwargs:
+                    bind(args, kwargs, inner, context)
                 output: list[Node] = []
                 body.run(inner, context, output)
                 try:

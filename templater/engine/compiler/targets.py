@@ -49,13 +49,15 @@ def _attribute(name: str, attribute: str) -> Target:
 
 
 def _several(targets: list[Target]) -> Target:
+    numbered = list(enumerate(targets))
+
     def assign(variables: Variables, context: Context, value: Node) -> None:
         if type(value) is not tuple:
             value = tuple(value) if isinstance(defined(value), Iterable) else ()
         if len(value) != len(targets):
             message = "the loop or `set` has more or fewer names than values"
             raise TemplaterError(message, hint="to loop over a map's pairs, write `.items()`")
-        for position, target in enumerate(targets):
+        for position, target in numbered:
             target(variables, context, value[position])
 
     return assign

@@ -165,11 +165,12 @@ def iterate(value: Node, name: str | None = None) -> Iterable[Node]:
     """What a loop goes over. Absent is empty; a number, or a string from a values file, is an error."""
     if value is None:
         return ()
-    at = place(defined(value))
-    typed_by_user = at is not None and at.rank >= DEFAULT
-    if isinstance(value, int | float) or (type(value) is Text and value and typed_by_user):
-        message = f"{name or 'the value'} is {kind_of(value)}, but the template loops over it"
-        raise TemplaterError(message, at if typed_by_user else None, "write a list, such as [a, b]")
+    if isinstance(value, (int, float, Text)):
+        at = place(value)
+        typed_by_user = at is not None and at.rank >= DEFAULT
+        if not isinstance(value, Text) or (value and typed_by_user):
+            message = f"{name or 'the value'} is {kind_of(value)}, but the template loops over it"
+            raise TemplaterError(message, at if typed_by_user else None, "write a list, such as [a, b]")
     spend_steps(len(value))
     items: Iterable[Node] = value
     return items

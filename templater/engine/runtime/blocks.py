@@ -7,8 +7,8 @@ from templater.engine.runtime.context import Context, Variables
 from templater.engine.runtime.skeleton import Piece
 from templater.yamlio.nodes import Node
 
-Step = tuple[int, Piece | None, Callable[..., Node]]
-"""A line of the template, and either a piece with the `Expression` of its hole, or a `Statement`."""
+Step = tuple[int, Piece | None, Callable[..., Node] | None]
+"""A line of the template, and either a piece with the `Expression` of any hole, or a `Statement`."""
 
 
 class Traced(Exception):
@@ -50,7 +50,9 @@ class Block:
             self._steps = self._compile()
         for line, piece, function in self._steps:
             try:
-                if piece:
+                if function is None:
+                    output += (piece, None)
+                elif piece is not None:
                     output += (piece, function(variables, context))
                 else:
                     function(variables, context, output)

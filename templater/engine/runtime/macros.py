@@ -21,10 +21,11 @@ class Signature(NamedTuple):
     def bind(self, args: Sequence[Node], kwargs: dict[str, Node], variables: Variables, context: Context) -> None:
         """Adds the parameters to `variables`, and takes from `kwargs` those that it uses."""
         name, parameters, defaults, implicit = self
-        variables.update(zip(parameters, args))  # noqa: B905 - either may be the longer
         unset = []
-        for parameter in parameters[len(args) :]:
-            if parameter in kwargs:
+        for position, parameter in enumerate(parameters):
+            if position < len(args):
+                variables[parameter] = args[position]
+            elif parameter in kwargs:
                 variables[parameter] = kwargs.pop(parameter)
             else:
                 unset.append(parameter)

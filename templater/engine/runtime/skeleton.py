@@ -158,7 +158,7 @@ def as_documents(output: list[Node]) -> list[tuple[Node, Origin]]:
     """What a template makes: its documents that are not absent, each with its place."""
     fillers, places, _, arranged = _SKELETONS[tuple(output[::2])]
     values = arranged(output[1::2]) if arranged else output[1::2]
-    return [(root, at) for fill, at in zip(fillers, places, strict=True) if (root := fill(values)) is not None]
+    return [(root, places[index]) for index, fill in enumerate(fillers) if (root := fill(values)) is not None]
 
 
 def as_data(output: list[Node]) -> Node:
