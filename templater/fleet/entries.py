@@ -1,6 +1,6 @@
 """Reads one entry under `releases` into its instance in each environment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from templater.fleet.inheritance import (
@@ -13,7 +13,7 @@ from templater.fleet.inheritance import (
 )
 from templater.fleet.model import Environment, ReleaseInstance
 from templater.fleet.paths import FleetPaths
-from templater.fleet.placeholders import as_placeholders, filled, filled_tree
+from templater.fleet.placeholders import as_placeholders, filled, filled_tree, has_placeholder
 from templater.fleet.schema import RELEASE_KEYS
 from templater.fleet.secrets import SecretRules, secret_rules
 from templater.origins import Origin, Path
@@ -42,10 +42,8 @@ class _Setting(NamedTuple):
 class _Entry(NamedTuple):
     """A release's keys, checked, with their placeholders still to fill."""
 
-    source: ConfigField
-    """`chart`, `helm` or `manifests`, whichever it has."""
-    version: str
-    repo: str
+    chart: Callable[[Mapping[str, str]], ChartReference]
+    chart_at: Origin
     name: str
     namespace: str
     layers: Sequence[str]
@@ -78,9 +76,8 @@ def _entry(given: Inherited, shared: Shared) -> _Entry:
             raise field[key].error("is for a chart, and this release has plain manifests", "remove it")
     refuse_blank(field, "layers", "remove the key to use the shared layers, or write [] for none")
     return _Entry(
-        source=sources[0].required(),
-        version=field["version"].text(""),
-        repo=field["repo"].text(""),
+        chart=_chart(sources[0].required(), field["version"].text(""), field["repo"].text(""), shared.paths),
+        chart_at=sources[0].at,
         name=field["name"].text("{release}"),
         namespace=field["namespace"].text(""),
         layers=field["layers"].texts() if field["layers"] else shared.layers,
@@ -116,8 +113,8 @@ def _instance(release: str, entry: _Entry, environment: Environment, paths: Flee
         folder=f"{environment.name}/{release}",
         name=filled(entry.name, names),
         vars=all_vars,
-        chart=_chart(entry, names, paths),
-        chart_at=entry.source.at,
+        chart=entry.chart(names),
+        chart_at=entry.chart_at,
         namespace=text(filled(entry.namespace, names), origin(entry.namespace)) or None,
         slots=[paths.slot(pattern, names) for pattern in entry.layers],
         settings=[layer for setting in entry.settings for layer in _layers(setting, names, all_vars)],
@@ -132,15 +129,25 @@ def _layers(setting: _Setting, names: Mapping[str, str], all_vars: Mapping[str, 
     return [assignment(path, leaf, setting.at) for path, leaf, _ in parts]
 
 
-def _chart(entry: _Entry, names: Mapping[str, str], paths: FleetPaths) -> ChartReference:
-    key = entry.source.path[-1]
-    if key == "manifests":
-        return ChartReference(paths.resolve(filled(entry.source.text(), names)), plain=True)
-    return chart_reference(
-        str(filled(entry.source.text(), names)),
-        repo=filled(entry.repo, names),
-        version=text(filled(entry.version, names), origin(entry.version)),
-        helm=key == "helm",
-        at=entry.source.at,
-        resolve=paths.resolve,
-    )
+def _chart(
+    source: ConfigField, version: str, repo: str, paths: FleetPaths
+) -> Callable[[Mapping[str, str]], ChartReference]:
+    """From placeholders to the chart that they choose. `source` is `chart`, `helm` or `manifests`."""
+    key, chart = source.path[-1], source.text()
+
+    def reference(names: Mapping[str, str]) -> ChartReference:
+        if key == "manifests":
+            return ChartReference(paths.resolve(filled(chart, names)), plain=True)
+        return chart_reference(
+            filled(chart, names),
+            repo=filled(repo, names),
+            version=text(filled(version, names), origin(version)),
+            helm=key == "helm",
+            at=source.at,
+            resolve=paths.resolve,
+        )
+
+    if any(map(has_placeholder, (chart, version, repo))):
+        return reference
+    everywhere = reference({})
+    return lambda names: everywhere

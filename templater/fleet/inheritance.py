@@ -58,16 +58,18 @@ def _replaced_by(field: ConfigField) -> tuple[str, ...]:
 
 def checked_vars(field: ConfigField) -> dict[str, Node]:
     """The `vars` of an environment or a release."""
-    if reference := next(references_in(field["vars"].node), None):
+    if not (given := field["vars"]):
+        return {}
+    if reference := next(references_in(given.node), None):
         raise misplaced(reference.at)
-    for name, value in field["vars"].entries():
+    for name, value in given.entries():
         if name in ("environment", "release"):
             raise value.error("is a built-in placeholder", "give the var another name")
         if not value:
             raise value.error("is blank", 'give it a value; "" is empty text')
         if isinstance(value.node, str):
             value.text()  # refuses a NUL, which no path can hold
-    return field["vars"].map()
+    return given.map()
 
 
 def overrides_by_environment(

@@ -16,7 +16,7 @@ def misspelt_vars(fleet: Fleet) -> Iterator[Finding]:
     finding: dict[tuple[str, str], _Values] = {}
     missing: dict[tuple[str, str], _Values] = {}
     vars_in = {pattern: set(parts(pattern)[1::2]) - {"environment", "release"} for pattern in fleet.patterns}
-    for instance in fleet.instances:
+    for instance in fleet.instances if any(vars_in.values()) else ():
         for slot in instance.slots:
             for name in vars_in.get(slot.pattern, ()):
                 values = (finding if slot.exists else missing).setdefault((slot.pattern, name), {})

@@ -148,7 +148,7 @@ def _holds_manifests(path: str) -> bool:
 
 def _findings(orphans: list[_Orphan], loaded: set[str]) -> Iterator[Finding]:
     """A folder from which nothing is loaded is one mistake, however many files it has."""
-    folders_in_use = set(map(os.path.dirname, loaded))
+    folders_in_use = set(map(os.path.dirname, loaded if orphans else ()))
     by_folder: dict[str, list[_Orphan]] = {}
     for orphan in orphans:
         by_folder.setdefault(os.path.dirname(orphan.path), []).append(orphan)

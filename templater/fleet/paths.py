@@ -19,19 +19,23 @@ class FleetPaths:
 
     def resolve(self, name: str) -> str:
         """The path from the working directory, which still knows the line that named it."""
-        return text(os.path.normpath(os.path.join(self._folder, name)), origin(name))
+        return text(self._normal(name), origin(name))
 
     def slot(self, pattern: str, placeholders: Mapping[str, str]) -> LayerSlot:
         """A layer may be missing only if it has a placeholder, and only if it is certain that it is missing."""
-        name = filled(pattern, placeholders)
-        if (pattern, name) not in self._slots:
-            path = self.resolve(text(name, origin(pattern)))
-            exists = self._exists(path, pattern)
-            if not (exists or has_placeholder(pattern)):
-                hint = "create it, or remove it here; only a layer with a {placeholder} may be missing"
-                raise TemplaterError(f"the layer {path} does not exist", origin(pattern), hint)
-            self._slots[pattern, name] = LayerSlot(pattern=pattern, path=path, exists=exists)
-        return self._slots[pattern, name]
+        key = pattern, filled(pattern, placeholders)
+        return self._slots.get(key) or self._slots.setdefault(key, self._new_slot(*key))
+
+    def _new_slot(self, pattern: str, name: str) -> LayerSlot:
+        path = text(self._normal(name), origin(pattern))
+        exists = self._exists(path, pattern)
+        if not (exists or has_placeholder(pattern)):
+            hint = "create it, or remove it here; only a layer with a {placeholder} may be missing"
+            raise TemplaterError(f"the layer {path} does not exist", origin(pattern), hint)
+        return LayerSlot(pattern, path, exists)
+
+    def _normal(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._folder, name) if self._folder else name)
 
     def _exists(self, path: str, pattern: str) -> bool:
         try:

@@ -1,6 +1,8 @@
 """`{environment}`, `{release}` and an environment's vars in the strings of fleet.yaml."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from operator import itemgetter
 
 from templater.values.braces import parts, unknown_placeholder
 from templater.yamlio.nodes import Map, Node, Seq, origin, placed, spell, text
@@ -12,15 +14,21 @@ def has_placeholder(pattern: str) -> bool:
 
 def filled(pattern: str, names: Mapping[str, str]) -> str:
     """The text with each placeholder replaced. One that `names` lacks is an error."""
-    pieces = parts(pattern)
-    if len(pieces) == 1:
-        return pieces[0]
-    pieces = pieces.copy()
-    for slot in range(1, len(pieces), 2):
-        if (name := pieces[slot]) not in names:
-            raise unknown_placeholder(name, names, names["environment"], origin(pattern), names.get("release"))
-        pieces[slot] = names[name]
-    return "".join(pieces)
+    try:
+        return _filler(pattern)(names)
+    except KeyError as missing:
+        name = missing.args[0]
+        raise unknown_placeholder(name, names, names["environment"], origin(pattern), names.get("release")) from None
+
+
+@lru_cache(maxsize=4096)
+def _filler(pattern: str) -> Callable[[Mapping[str, str]], str]:
+    """A fleet fills the same few patterns for every release."""
+    texts, placeholders = parts(pattern)[::2], parts(pattern)[1::2]
+    if not placeholders:
+        return lambda names: texts[0]
+    form, pick = "%s".join(part.replace("%", "%%") for part in texts), itemgetter(*placeholders)
+    return lambda names: form % pick(names)
 
 
 def as_placeholders(environment: str, variables: Mapping[str, Node]) -> dict[str, str]:

@@ -11,6 +11,9 @@ from templater.origins import Origin
 
 Node = Any
 
+# As a tuple, since `isinstance` would build a union anew on each call.
+_COLLECTIONS = (dict, list, tuple)
+
 
 class _Unchanging:
     """A node needs no deep copy, and making one would take most of a JSON patch's time."""
@@ -135,7 +138,7 @@ def origin(node: Node) -> Origin | None:
     """Where a value was typed. A map or list that a template made is found by its first entry."""
     if at := place(node):
         return at
-    return origin(next(iter(node))) if isinstance(node, dict | list | tuple) and node else None
+    return origin(next(iter(node))) if isinstance(node, _COLLECTIONS) and node else None
 
 
 def key_of(node: dict[str, Node], name: str) -> str:
