@@ -15,6 +15,7 @@ from templater.checks.summary import CheckSummary, Definition
 from templater.findings import Finding, Subject, found
 from templater.kube.manifest import Identity
 from templater.kube.workloads import WorkloadKey
+from templater.origins import Origin
 
 DUPLICATE = "api/duplicate-object"
 
@@ -47,7 +48,7 @@ def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
     namespaces = {name: labels for summary in summaries for name, labels in summary.namespaces.items()}
     autoscaled = {key: least for summary in summaries for key, least in summary.autoscaled.items()}
     index = PodIndex((pods for summary in summaries for pods in summary.pods), namespaces)
-    identities = (definition.identity for summary in summaries for definition in summary.definitions)
+    identities = (identity for summary in summaries for identity, _, _ in summary.definitions)
     resources = CustomResources(identities if unmatched else ())
     expected_here = [item for item in unmatched if not resources.may_own_pods_of(item.selector)]
     return [
@@ -58,29 +59,34 @@ def _selections(summaries: Sequence[CheckSummary]) -> list[Finding]:
 
 
 def _limited_namespaces(summaries: Sequence[CheckSummary]) -> set[str]:
-    definitions = (definition for summary in summaries for definition in summary.definitions)
-    return {definition.namespace for definition in definitions if definition.identity[1] == "LimitRange"}
+    return {
+        namespace
+        for summary in summaries
+        for (_, kind, _, _), namespace, _ in summary.definitions
+        if kind == "LimitRange"
+    }
 
 
 def _duplicates(summaries: Sequence[CheckSummary]) -> Iterator[Finding]:
-    seen: dict[Identity, tuple[Definition, str]] = {}
+    first_of: dict[Identity, tuple[Origin, str]] = {}
     for summary in summaries:
-        for definition in summary.definitions:
-            first, its_release = seen.setdefault(definition.identity, (definition, summary.release))
-            if first is not definition:
-                yield _duplicate(first, its_release, definition, summary.release)
+        for identity, namespace, at in summary.definitions:
+            if identity in first_of:
+                yield _duplicate(*first_of[identity], (identity, namespace, at), summary.release)
+            else:
+                first_of[identity] = at, summary.release
 
 
-def _duplicate(first: Definition, first_release: str, second: Definition, second_release: str) -> Finding:
-    place = f" at {first.at}" if first.at.file else ""
+def _duplicate(first_at: Origin, first_release: str, second: Definition, second_release: str) -> Finding:
+    place = f" at {first_at}" if first_at.file else ""
     message = f"the same object is already defined{place}"
     if first_release != second_release:
         message = f"the releases {first_release} and {second_release} both make this object, the first{place}"
-    _, kind, _, name = second.identity
-    subject = Subject(f"{kind}/{name}", second.namespace)
+    (_, kind, _, name), namespace, at = second
+    subject = Subject(f"{kind}/{name}", namespace)
     hint = "rename one, or remove it"
     if kind == "Namespace" and first_release != second_release:
         hint = (
             f"drop it from one release: put `templater: {{patches: {{Namespace/{name}: null}}}}` in a layer of its own"
         )
-    return found(DUPLICATE, message, at=second.at, hint=hint, subject=subject, field="metadata.name")
+    return found(DUPLICATE, message, at=at, hint=hint, subject=subject, field="metadata.name")

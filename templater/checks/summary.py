@@ -41,13 +41,11 @@ from templater.steps import Steps
 RuleLines = dict[tuple[Identity, Path], Origin]
 
 
-class Definition(NamedTuple):
-    """An object's identity, and where it is written."""
+Definition = tuple[Identity, str, Origin]
+"""An object's identity, the namespace that its findings name even if its kind has none, and where it is written.
 
-    identity: Identity
-    namespace: str
-    """As its findings name it, even if its kind has none."""
-    at: Origin
+A fleet has one for each object, and a named tuple is slow to make and to send between processes.
+"""
 
 
 class CheckSummary(NamedTuple):
@@ -174,7 +172,7 @@ def _is_refused(verdict: Verdict, ignores: Ignores) -> bool:
 
 def _definition(manifest: Manifest, crds: Crds) -> Definition:
     namespace = manifest.namespace if is_namespaced(manifest, crds) else ""
-    return Definition((manifest.group, manifest.kind, namespace, manifest.name), manifest.namespace, manifest.at)
+    return (manifest.group, manifest.kind, namespace, manifest.name), manifest.namespace, manifest.at
 
 
 def _used_namespaces(manifests: Sequence[Manifest], crds: Crds) -> dict[str, Origin]:

@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 _CODEC = Codec(
     (
         *(_Entry, ReleaseResult, EnvironmentFacts, Crd, Finding, Subject, Origin, KeyUse),
-        *(CheckSummary, Definition, Pods, Unmatched, PodSelector, PlacedBudget, Budget),
+        *(CheckSummary, Pods, Unmatched, PodSelector, PlacedBudget, Budget),
         *(References, Offer, Want, TargetPort, NodePort),
         *(Judgement, ConfigChange),
     )
@@ -93,9 +93,9 @@ def _load(cache: Cache, key: str) -> Any:
 def _facts_used(facts: EnvironmentFacts, provides: EnvironmentFacts, result: ReleaseResult) -> str:
     """Leaves out what cannot matter, so that a change in one release does not redo all the others."""
     definitions: Sequence[Definition] = result.summary.definitions if result.summary else ()
-    groups = {definition.identity[0] for definition in definitions} | {group for group, _ in provides.crds}
+    groups = {group for (group, _, _, _), _, _ in definitions} | {group for group, _ in provides.crds}
     crds = [fingerprints.of_crd(crd) for (group, _), crd in facts.crds.items() if group in groups]
-    namespaces = sorted({definition.namespace for definition in definitions})
+    namespaces = sorted({namespace for _, namespace, _ in definitions})
     labels = [(facts.namespaces.get(name), facts.namespace_annotations.get(name)) for name in namespaces]
     autoscaled = sorted(key for key in facts.autoscaled if key[0] in namespaces)
     return digest([*crds, repr(labels), repr(autoscaled)])

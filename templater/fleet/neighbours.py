@@ -77,7 +77,7 @@ class Interest:
         self._is_in_all = any(summary.unmatched or summary.references.target_ports for summary in own) or bool(
             unmade_namespaces(known)
         )
-        self._objects = {(item.identity[1], item.identity[3]) for summary in own for item in summary.definitions}
+        self._objects = {(kind, name) for summary in own for (_, kind, _, name), _, _ in summary.definitions}
         self._kinds = {"Namespace", *kinds_behind(want for summary in own for want in summary.references.wants)}
         self._node_ports = {b"%d" % port.number for summary in own for port in summary.references.node_ports}
         selectors = [placed.budget.selector for summary in own for placed in summary.budgets]

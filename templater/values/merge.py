@@ -25,7 +25,8 @@ class Overlay(MaybeMap):
 
 
 def _merge_maps(base: dict[str, Node], later: dict[str, Node]) -> Map:
-    merged = Map(base | later)
+    merged = Map(base)
+    merged.update(later)
     merged.at = place(later)
     if nulled := getattr(base, "nulled", _NO_NAMES) | getattr(later, "nulled", _NO_NAMES):
         merged.nulled = nulled

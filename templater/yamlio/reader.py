@@ -230,7 +230,7 @@ def splice(entries: Iterable[tuple[str, Node]]) -> Map:
             result[key] = value
             continue
         taken: dict[str, Node] = {}
-        for source in value if isinstance(value, list | tuple) else (value,):
+        for source in value if isinstance(value, (list, tuple)) else (value,):
             if isinstance(source, tags.Reference):
                 hint = "use an alias, or refer to the whole map and add keys to it in a later layer or document"
                 raise TemplaterError("`<<` cannot take a reference", source.at, hint)

@@ -8,7 +8,7 @@ from typing import Any
 from templater.engine.runtime.budget import SMALL, spend_size
 from templater.engine.runtime.undefined import Misfit, defined
 from templater.errors import TemplaterError
-from templater.origins import Origin
+from templater.origins import TEMPLATE, Origin
 from templater.yamlio.nodes import Flag, Node, Spelled, Text, kind_of, place, spell, text
 
 
@@ -31,7 +31,7 @@ def concatenate(parts: Sequence[str], at: Origin | None = None) -> str:
     size = 0
     for part in parts:
         size += len(part)
-        if type(part) is Text and (at is None or part.at.rank >= max(at.rank, 1)):
+        if type(part) is Text and (at is None or (part.at.rank >= at.rank and part.at.rank > TEMPLATE)):
             at = part.at
     if size > SMALL:
         spend_size(size)
