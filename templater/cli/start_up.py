@@ -10,25 +10,44 @@ from types import FrameType, ModuleType
 from typing import Any
 
 _compile_now = re.compile
-# email.utils, inspect and urllib.parse import these for functions that our libraries never call.
-_SELDOM_USED = ("calendar", "ipaddress", "socket", "tokenize")
+# On import, the first module of each pair takes a function or class from the second, which it then seldom calls.
+_TAKEN_EARLY = {
+    ("click.types", "uuid"),
+    ("email.utils", "email.charset"),  # jsonschema-rs reads a date with it
+    ("jinja2.utils", "random"),
+    ("jinja2.utils", "urllib.parse"),
+}
+_SELDOM_USED = {"calendar", "hashlib", "ipaddress", "linecache", "socket", "tokenize", "zlib"}
 
 
 def spare_start_up() -> None:
     """Call it before any library is imported."""
     re.compile = _compile_when_needed
     _skip_jinja_front()
-    for name in _SELDOM_USED:
-        sys.modules.setdefault(name, _LazyModule(name))
+    for name in (_SELDOM_USED | {taken for _, taken in _TAKEN_EARLY}) - sys.modules.keys():
+        sys.modules[name] = _LazyModule(name)
+        if "." in name:
+            package, _, module = name.rpartition(".")
+            setattr(importlib.import_module(package), module, sys.modules[name])
 
 
 class _LazyModule(ModuleType):
     """Stands for a module until something in it is used. In 3.11, importlib's `LazyLoader` loads on `import`."""
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__path__":  # `from … import` asks whether it is a package
+            raise AttributeError(name)
+        asker = sys._getframe(1)
+        if asker.f_code.co_name == "<module>" and (asker.f_globals.get("__name__"), self.__name__) in _TAKEN_EARLY:
+            return lambda *args, **kwargs: self._loaded(name)(*args, **kwargs)
+        return self._loaded(name)
+
+    def _loaded(self, name: str) -> Any:
         if sys.modules.get(self.__name__) is self:
             del sys.modules[self.__name__]
-        return getattr(importlib.import_module(self.__name__), name)
+        value = getattr(importlib.import_module(self.__name__), name)
+        setattr(self, name, value)
+        return value
 
 
 class _LazyPattern:

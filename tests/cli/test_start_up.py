@@ -50,6 +50,27 @@ def test_a_seldom_used_module_loads_when_it_is_used():
     assert after_start_up(code) == ["False", "0", "True", "True"]
 
 
+def test_a_function_that_a_library_takes_early_works_when_it_is_called():
+    code = """
+        import sys, click, email.utils, jinja2.utils
+        print(any(name in sys.modules for name in ("_random", "_uuid", "email.errors")))
+        print(jinja2.utils.url_quote("a b"), jinja2.utils.choice("x"), email.utils.formataddr(("é", "a@b"))[:8])
+        print(click.UUID.convert("1" * 32, None, None).hex[:3])
+    """
+
+    assert after_start_up(code) == ["False", "a%20b", "x", "=?utf-8?", "111"]
+
+
+def test_any_other_module_gets_the_real_names():
+    code = """
+        import urllib.parse
+        from uuid import UUID
+        print(isinstance(UUID(int=1), UUID), urllib.parse.urlsplit("a://b").netloc)
+    """
+
+    assert after_start_up(code) == ["True", "b"]
+
+
 def test_no_module_of_ours_needs_the_names_that_jinja_gathers():
     code = """
         import importlib, pkgutil, sys, templater

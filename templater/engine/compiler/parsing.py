@@ -10,6 +10,10 @@ from jinja2.parser import Parser
 
 from templater.engine.compiler.tags import Lexeme
 
+_ENDS = frozenset(("variable_end", "block_end", "comma", "colon", "rparen", "rbracket", "rbrace"))
+_OPERAND = "operand"
+"""The type of a token that holds what has already been parsed."""
+
 OutlinePart = tuple[int, str | tuple[Lexeme, ...]]
 """The line where it starts, and a text or the form of a tag."""
 
@@ -61,6 +65,23 @@ class _Lexed:
 
 class _Parser(Parser):
     """Adds `do`, `break` and `continue`. Jinja has them in `jinja2.ext`, whose import would slow every render."""
+
+    def parse_or(self) -> nodes.Expr:
+        """Most expressions have no operator, and Jinja goes through eight levels of them to find that out."""
+        first = self.stream.current
+        if first.value == "not":
+            return super().parse_or()
+        operand = super().parse_unary()
+        if self.stream.current.type in _ENDS:
+            return operand
+        self.stream.push(self.stream.current)
+        self.stream.current = Token(first.lineno, _OPERAND, cast(str, operand))
+        return super().parse_or()
+
+    def parse_unary(self, with_filter: bool = True) -> nodes.Expr:
+        if self.stream.current.type is _OPERAND:
+            return cast(nodes.Expr, next(self.stream).value)
+        return super().parse_unary(with_filter)
 
     def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
         token = self.stream.current

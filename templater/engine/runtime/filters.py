@@ -4,9 +4,9 @@ import base64
 import hashlib
 import json
 import re
+import urllib.parse
 from collections.abc import Callable
 from typing import Any, cast
-from urllib.parse import quote
 
 from jinja2 import filters as jinja_filters
 
@@ -189,7 +189,7 @@ _TEXT_FILTERS: dict[str, Function] = {
     "regex_replace": _regex_replace,
     "replace": strings.replace,
     "sha256": lambda value: hashlib.sha256(value.encode()).hexdigest(),
-    "url_escape": lambda value: quote(value, safe=""),
+    "url_escape": lambda value: urllib.parse.quote(value, safe=""),
     "version": lambda value: Version(value),
 }
 _COLLECTION_FILTERS = (
