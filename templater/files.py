@@ -94,7 +94,8 @@ def walk(folder: str) -> Iterator[str]:
         seen.add(identity)
         for entry in entries:
             if not entry.name.startswith("."):
-                yield from visit(entry.path) if os.path.isdir(entry) else (entry.path,)
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # only a link needs a stat
+                yield from visit(entry.path) if is_folder else (entry.path,)
 
     return (path.removeprefix("./") for path in visit(folder))
 

@@ -4,7 +4,8 @@ The skeleton is parsed with two turns of the loop. If these come out as equal ne
 any number of turns would, and the first is kept as the pattern for them all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -77,7 +78,7 @@ class Shortened:
 
 def fold_loops(roots: list[Node], pieces: Sequence[_Piece], holes: Sequence[object], marker: str) -> bool:
     """Puts `Turns` for the two turns of each loop in freshly parsed documents. False if one does not allow it."""
-    places = dict(_hole_places(roots, (), marker))
+    places = _hole_places(roots, marker)
     loops = list(enumerate(loops_in(pieces), len(pieces)))
     for slot, loop in reversed(loops):  # so that the places of the others stay true
         turn = [index for index in range(loop.start, loop.start + loop.length) if holes[index]]
@@ -117,14 +118,19 @@ def _entries(node: Node) -> list[tuple[Node, Node]]:
     return list(node.items()) if isinstance(node, dict) else [(None, item) for item in node]
 
 
-def _hole_places(node: Node, here: _Place, marker: str) -> Iterator[tuple[int, _Place]]:
-    for position, entry in enumerate(_entries(node)):
-        for part in entry:
-            if isinstance(part, str):
-                if marker in part:
-                    yield from ((int(index), (*here, position)) for index in part.split(marker)[1::2])
-            elif isinstance(part, dict | list):
-                yield from _hole_places(part, (*here, position), marker)
+def _hole_places(roots: list[Node], marker: str) -> dict[int, _Place]:
+    places = {}
+    holders: list[tuple[Node, _Place]] = [(roots, ())]
+    for holder, above in holders:
+        for position, entry in enumerate(_entries(holder)):
+            for part in entry:
+                if isinstance(part, str):
+                    if marker in part:
+                        for index in part.split(marker)[1::2]:
+                            places[int(index)] = (*above, position)
+                elif isinstance(part, (dict, list)):
+                    holders.append((part, (*above, position)))
+    return places
 
 
 def _is_shifted(one: Node, other: Node, shift: int, marker: str) -> bool:
@@ -133,10 +139,8 @@ def _is_shifted(one: Node, other: Node, shift: int, marker: str) -> bool:
         return False
     if isinstance(one, dict):
         one, other = _entries(one), _entries(other)
-    if isinstance(one, list | tuple):
-        return len(one) == len(other) and all(
-            _is_shifted(*pair, shift, marker) for pair in zip(one, other, strict=True)
-        )
+    if isinstance(one, (list, tuple)):
+        return len(one) == len(other) and all(map(_is_shifted, one, other, repeat(shift), repeat(marker)))
     parts = str(one).split(marker)
     parts[1::2] = [str(int(index) + shift) for index in parts[1::2]]
     return marker.join(parts) == str(other)
