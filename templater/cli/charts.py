@@ -41,7 +41,7 @@ def _render_fleet(fleet: "Fleet", selection: "Selection", check: bool, jobs: int
     from templater.fleet.tree import Tree
 
     scope = Scope(environments=frozenset([selection.instances[0].environment.name.lower()]))
-    others = Tree(fleet.output, scope).files if selection.scope.releases else {}
+    others = Tree(fleet.output, scope, jobs).files if selection.scope.releases else {}
     return run_fleet(fleet, selection, others, RunOptions(for_tree=False, check=check, jobs=jobs))
 
 

@@ -32,7 +32,7 @@ def build(
     fleet: Fleet, selection: Selection, options: RunOptions, *, accepted: Sequence[str], strict: bool, write: bool
 ) -> Build:
     """Writes the tree only if every selected release was made and passed. The caller holds the fleet's lock."""
-    tree = _own_tree(fleet, selection)
+    tree = _own_tree(fleet, selection, options.jobs)
     old = _within(tree.files, selection)
     made = run_fleet(fleet, selection, tree.files, options)
     changes = changes_between(old, made.files)
@@ -61,15 +61,15 @@ def _update_findings(fleet: Fleet, old: Files, made: FleetResult, accepted: Sequ
     return update_findings(fleet, old, made.releases, accepted)
 
 
-def _own_tree(fleet: Fleet, selection: Selection) -> Tree:
+def _own_tree(fleet: Fleet, selection: Selection, jobs: int | None) -> Tree:
     refuse_other_owner(fleet)
-    return Tree(fleet.output, selection.scope)
+    return Tree(fleet.output, selection.scope, jobs)
 
 
 def _write(fleet: Fleet, selection: Selection, tree: Tree, changes: Changes, jobs: int | None) -> None:
     if changes.removed and match_case(tree, changes.added):
         kept = {path: tree.files[path] for path in _within(tree.files, selection).keys() - set(changes.removed)}
-        tree = Tree(fleet.output, selection.scope)
+        tree = Tree(fleet.output, selection.scope, jobs)
         changes = changes_between(_within(tree.files, selection), kept | changes.added | changes.changed)
     write_changes(tree, changes, jobs)
     record_owner(fleet)
@@ -87,7 +87,7 @@ def diff(fleet: Fleet, selection: Selection, options: RunOptions, base: str | No
     from templater.diff.review import PlacedFinding, review_of
     from templater.fleet.history import files_at
 
-    existing = _own_tree(fleet, selection).files
+    existing = _own_tree(fleet, selection, options.jobs).files
     old = _within(existing if base is None else files_at(base, fleet.output), selection)
     result = run_fleet(fleet, selection, existing, options, deployed=old)
     changes = list(_object_changes(old, result.files, fleet.output))

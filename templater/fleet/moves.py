@@ -40,7 +40,7 @@ def moves_into(before: Folders, after: Folders, output: str) -> dict[str, list[M
 
 def environment_crds(fleet: Fleet, environment: str, before: Folders, after: Folders) -> Crds:
     """The fleet's CRDs and those of its releases, for which the tree stands in where they are not selected."""
-    on_disk = by_folder(Tree(fleet.output, Scope(environments=frozenset([environment.lower()]))).files)
+    on_disk = by_folder(Tree(fleet.output, Scope(environments=frozenset([environment.lower()])), jobs=1).files)
     unselected = {folder: files for folder, files in on_disk.items() if folder not in before}
     definitions = {
         path: content

@@ -1,7 +1,6 @@
 """Reads the rendered tree on disk. Links inside it are never followed."""
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -13,8 +12,10 @@ from templater.findings import Finding, found
 from templater.fleet.layout import Files, Generated, generated, is_copy, steps_to
 from templater.fleet.model import Scope
 from templater.origins import Origin
+from templater.workers import parallel_map, worker_count
 
 STAGING = ".templater-staging"
+_FOLDERS_WORTH_A_WORKER = 200
 
 
 class Changes(NamedTuple):
@@ -47,51 +48,70 @@ def tree_errors(verb: str, root: str) -> Iterator[None]:
         raise TemplaterError(f"cannot {verb} the rendered tree: {error.strerror}", Origin(root), hint) from None
 
 
+class _Held(NamedTuple):
+    """What a release's folder holds."""
+
+    files: Files
+    copies: dict[str, str]
+    """The original of each copy of one of our files."""
+    others: list[str]
+    """All that is not ours, the copies included."""
+
+
+def _folders_among(entries: dict[str, os.DirEntry[str]]) -> list[str]:
+    return [path for path, entry in entries.items() if entry.is_dir(follow_symlinks=False)]
+
+
+def _generated_file(entry: os.DirEntry[str]) -> Generated | None:
+    if not (entry.name.endswith(".yaml") and entry.is_file(follow_symlinks=False)):
+        return None
+    try:
+        return generated(files.read_bytes(entry.path))
+    except TemplaterError:
+        if entry.stat().st_size > limits.FILE_BYTES:  # no build writes one so large
+            return None
+        raise
+
+
 class Tree:
     """Our files in the environments of a scope, and what else lies among them."""
 
-    def __init__(self, root: str, scope: Scope) -> None:
+    def __init__(self, root: str, scope: Scope, jobs: int | None) -> None:
         self.root = root
-        self.files: Files = {}
-        self.modes: dict[str, int] = {}
-        self.folders: set[str] = set()
         self.interrupted = self._exists(STAGING)
         """Whether a build was killed while it wrote here."""
-        self._scope = scope
-        self._foreign: set[str] = set()
-        self._copies: dict[str, Generated] = {}
         with tree_errors("read", root):
-            if os.path.lexists(root):
-                self._read("")
+            top = self._entries("") if os.path.lexists(root) else {}
+            top = {name: entry for name, entry in top.items() if scope.covers_environment(name)}
+            environments = _folders_among(top)
+            second = {path: entry for name in environments for path, entry in self._entries(f"{name}/").items()}
+            releases = _folders_among(second)
+            held = parallel_map(self._read, releases, worker_count(len(releases), _FOLDERS_WORTH_A_WORKER, jobs))
+        self.folders = {*environments, *releases}
+        self.files: Files = {path: content for folder in held for path, content in folder.files.items()}
+        self._copies = {path: original for folder in held for path, original in folder.copies.items()}
+        others = [*({*top, *second} - self.folders), *(path for folder in held for path in folder.others)]
+        self._foreign = {path.lower() for path in others}
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 
-    def _read(self, prefix: str) -> None:
-        holds_files = prefix.count("/") == 2
-        for entry in sorted(os.scandir(f"{self.root}/{prefix}"), key=attrgetter("name")):
-            path = prefix + entry.name
-            if entry.name.startswith(".") or not (prefix or self._scope.covers_environment(entry.name)):
-                continue
-            if not holds_files and entry.is_dir(follow_symlinks=False):
-                self.folders.add(path)
-                self._read(f"{path}/")
-            elif not (holds_files and self._read_file(entry, path)):
-                self._foreign.add(path.lower())
+    def _entries(self, prefix: str) -> dict[str, os.DirEntry[str]]:
+        """What a folder holds but for dotfiles, by path and in order."""
+        entries = sorted(os.scandir(f"{self.root}/{prefix}"), key=attrgetter("name"))
+        return {prefix + entry.name: entry for entry in entries if not entry.name.startswith(".")}
 
-    def _read_file(self, entry: os.DirEntry[str], path: str) -> bool:
-        """Whether it is ours."""
-        status = entry.stat(follow_symlinks=False)
-        if not path.endswith(".yaml") or not stat.S_ISREG(status.st_mode) or status.st_size > limits.FILE_BYTES:
-            return False
-        if not (file := generated(files.read_bytes(entry.path))):
-            return False
-        if is_copy(path, file, self._exists):
-            self._copies[path] = file
-            return False
-        self.files[path] = file.content
-        self.modes[path] = stat.S_IMODE(status.st_mode)
-        return True
+    def _read(self, folder: str) -> _Held:
+        held = _Held({}, {}, [])
+        for path, entry in self._entries(f"{folder}/").items():
+            file = _generated_file(entry)
+            if file and not is_copy(path, file, self._exists):
+                held.files[path] = file.content
+                continue
+            held.others.append(path)
+            if file:
+                held.copies[path] = file.written_as
+        return held
 
     def warnings(self) -> list[Finding]:
         """One for each copy of a generated file, which is deployed beside its original and never updated."""
@@ -99,11 +119,11 @@ class Tree:
         return [
             found(
                 "fleet/copied-file",
-                f"this is a copy of {file.written_as}, which no build updates",
+                f"this is a copy of {original}, which no build updates",
                 at=Origin(os.path.join(self.root, path)),
                 hint=hint,
             )
-            for path, file in self._copies.items()
+            for path, original in self._copies.items()
         ]
 
     def refuse_obstacles(self, changes: Changes) -> None:

@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import posixpath
+import stat
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
@@ -74,6 +75,9 @@ class _Writer:
         self._folders = by_folder(changes.added | changes.changed)
         self._staging = os.path.join(tree.root, STAGING)
         self._numbers = itertools.count()
+        self._modes = {
+            path: stat.S_IMODE(os.lstat(self._full(path)).st_mode) for path in (*changes.changed, *changes.removed)
+        }
 
     def _full(self, path: str) -> str:
         return f"{self._tree.root}/{path}"
@@ -120,7 +124,7 @@ class _Writer:
         waiting = []
         for path, content in contents.items():
             staged = f"{own}/{next(self._numbers)}"
-            _create(staged, content, self._tree.modes.get(path))
+            _create(staged, content, self._modes.get(path))
             if path in self._changes.added:
                 os.rename(staged, self._full(path))
             else:
@@ -134,7 +138,7 @@ class _Writer:
                 os.unlink(self._full(path))
         for number, path in enumerate(lost):
             staged = f"{self._staging}/old-{number}"
-            _create(staged, self._tree.files[path], self._tree.modes[path])
+            _create(staged, self._tree.files[path], self._modes[path])
             os.replace(staged, self._full(path))
         _remove_staging(self._staging)
         self._prune(self._folders.keys() - self._tree.folders)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from templater import limits
 from templater.fleet.lock import locked
 from templater.workers import cores
 from tests.fleet.test_build import FILES, FLEET
@@ -203,3 +204,30 @@ def test_a_build_that_waits_says_so(project):
         assert "waiting for another build" in build.stderr.readline()
 
     assert "3 added" in build.communicate()[1]
+
+
+def test_workers_that_read_a_large_tree_find_what_one_process_does(project):
+    project.write(FILES | {"fleet.yaml": many(250)})
+    project.run("build")
+    first, *_, last = (Path("rendered", path) for path in project.tree())
+    shutil.copy(first, last.with_name("copy.yaml"))
+    first.write_text(first.read_text() + "edited: true\n")
+    last.with_name("mine.yaml").write_text("mine: true")
+
+    alone, together = (project.run(f"build --check --jobs {jobs}", 1, env={}) for jobs in (1, 2))
+
+    assert (alone.stdout, alone.stderr) == (together.stdout, together.stderr)
+    assert "copy.yaml: warning" in together.stderr
+    assert first.name in together.stdout + together.stderr
+
+
+def test_a_file_too_large_to_be_ours_is_left_alone(project):
+    project.write(FILES)
+    project.run("build")
+    vast = Path("rendered", next(iter(project.tree()))).with_name("vast.yaml")
+    with vast.open("wb") as stream:
+        stream.truncate(limits.FILE_BYTES + 1)
+
+    project.run("build")
+
+    assert vast.stat().st_size == limits.FILE_BYTES + 1
