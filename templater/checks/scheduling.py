@@ -10,7 +10,6 @@ from templater.checks.summary import RuleLines
 from templater.errors import TemplaterError
 from templater.files import shown
 from templater.findings import NO_OBJECT, Finding, found
-from templater.kube.affinity import node_terms
 from templater.kube.manifest import Manifest, manifests_of
 from templater.kube.selectors import Selector, equalities, expressions, matches
 from templater.kube.workloads import POD_KINDS, workload_of
@@ -95,7 +94,7 @@ def node_rules(manifest: Manifest) -> Iterator[tuple[Selector, Path]]:
         return
     for key, value in workload.pod.get("nodeSelector", {}).items():
         yield equalities({key: value}), (*workload.pod_path, "nodeSelector", key)
-    required = [raw for raw in node_terms(workload.pod) if raw.weight is None]
+    required = [raw for raw in workload.node_terms if raw.weight is None]
     if len(required) == 1:
         for index, item in enumerate(required[0].term.get("matchExpressions", ())):
             yield expressions([item]), (*workload.pod_path, *required[0].path, "matchExpressions", index)

@@ -64,13 +64,6 @@ def spread_terms(pod: Data) -> list[RawTerm]:
     return [RawTerm("spread", None, spread, ("topologySpreadConstraints", index)) for index, spread in spreads]
 
 
-def required_topologies(pod: Data) -> list[tuple[str, Path]]:
-    """The topology key of each required term and spread, with its path from the pod spec."""
-    terms = [raw for raw in pod_terms(pod) if raw.weight is None]
-    spreads = [raw for raw in spread_terms(pod) if raw.term["whenUnsatisfiable"] == HARD_SPREAD]
-    return [(raw.term["topologyKey"], (*raw.path, "topologyKey")) for raw in terms + spreads]
-
-
 def meant_topology(word: str) -> str | None:
     """The well-known label that an everyday word for it stands for."""
     return {"host": HOSTNAME, "hostname": HOSTNAME, "node": HOSTNAME, "zone": ZONE, "region": REGION}.get(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from templater.kube.affinity import HARD_SPREAD, node_terms, pod_terms, spread_terms
 from templater.kube.manifest import Data, Manifest
 from templater.kube.selectors import VARIES
 from templater.origins import Path
@@ -52,8 +53,6 @@ POD_KINDS: dict[tuple[str, str], PodKind] = {
 class Workload:
     """An object that makes pods. Its data must have passed the schema."""
 
-    __slots__ = ("kind", "labels", "manifest", "owner_spec", "pod", "pod_path", "template")
-
     def __init__(self, manifest: Manifest, kind: PodKind, template: Data) -> None:
         self.manifest, self.kind, self.template = manifest, kind, template
         self.owner_spec: Data = dig(manifest.data, kind.template[:-1])
@@ -61,6 +60,15 @@ class Workload:
         self.pod: Data = template.get("spec", {})
         self.pod_path: Keys = (*kind.template, "spec")
         self.labels = pod_labels(manifest, kind)
+        self.containers = containers_with_paths(self.pod, self.pod_path)
+        self.pod_terms, self.spread_terms = pod_terms(self.pod), spread_terms(self.pod)
+        self.node_terms = list(node_terms(self.pod))
+
+    def required_topologies(self) -> list[tuple[str, Path]]:
+        """The topology key of each required term and spread, with its path from the pod spec."""
+        terms = [raw for raw in self.pod_terms if raw.weight is None]
+        spreads = [raw for raw in self.spread_terms if raw.term["whenUnsatisfiable"] == HARD_SPREAD]
+        return [(raw.term["topologyKey"], (*raw.path, "topologyKey")) for raw in terms + spreads]
 
 
 def workload_of(manifest: Manifest) -> Workload | None:

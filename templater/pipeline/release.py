@@ -99,7 +99,8 @@ def run_release(release: Release, settings: Settings) -> Steps[Rendered]:
         )
 
     def finish(environment: EnvironmentFacts) -> "Steps[Finished]":
-        facts = environment._replace(crds={**environment.crds, **settings.crds, **provides.crds})
+        own_crds = {**settings.crds, **provides.crds}
+        facts = environment._replace(crds={**environment.crds, **own_crds}) if own_crds else environment
         edited = edit(objects, facts)
         manifests = without_crds_of_others(edited.manifests, provides.crds, environment.crds)
         ignores = joined_ignores((ignores_of(manifests), edited.ignores))
@@ -192,10 +193,10 @@ def _render(
 
 def _value_findings(release: Release, defaults: Layer, values: Values, ignores: Ignores) -> list[Finding]:
     from templater.checks.values import KnownKeys, empty_overrides, referred_keys
-    from templater.checks.values_schema import schema_findings
 
     source = release.source
-    referred = referred_keys(path for layer in (source.defaults, *release.layers) for path in layer.targets)
+    referring = [layer for layer in (source.defaults, *release.layers) if layer.references]
+    referred = referred_keys([path for layer in referring for path in layer.targets])
     judged = dict(release.judged)
     if unjudged := [layer for layer in release.layers if layer not in judged]:
         known = KnownKeys([source], referred)
@@ -206,9 +207,17 @@ def _value_findings(release: Release, defaults: Layer, values: Values, ignores: 
 
         verdicts.append(list(subchart_findings(source, values.merged, referred)))
     of_keys = without_ignored((finding for verdict in verdicts for finding in verdict), ignores)
+    return [*of_keys, *empty_overrides(defaults, values.layers), *_schema_findings(source, values, of_keys)]
+
+
+def _schema_findings(source: Source, values: Values, of_keys: Sequence[Finding]) -> list[Finding]:
+    """Less those about a key that is already reported as a typo."""
+    if not (source.schema or source.subcharts):
+        return []
+    from templater.checks.values_schema import schema_findings
+
     typos = {finding.field for finding in of_keys if finding.severity == "error"}
-    of_schema = [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]
-    return [*of_keys, *empty_overrides(defaults, values.layers), *of_schema]
+    return [finding for finding in schema_findings(source, values.merged) if finding.field not in typos]
 
 
 def _with_namespace(manifests: Sequence[Manifest], namespace: str | None, crds: Crds) -> Sequence[Manifest]:

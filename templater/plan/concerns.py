@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from templater.kube.affinity import required_topologies
 from templater.kube.claims import ONE_NODE
 from templater.kube.workloads import Workload
 from templater.plan.controllers import Controller
@@ -21,7 +20,7 @@ STUCK_WHEN_SCALED = "placement/rollout-stuck-when-scaled"
 
 def unknown_topologies(workload: Workload, nodes: Nodes) -> Iterator[Concern]:
     """The required rules over a label that no node has."""
-    for key, path in required_topologies(workload.pod):
+    for key, path in workload.required_topologies():
         if not nodes.having(key):
             meant = meant_label(key, nodes)
             effect = "keeps no pods apart" if "podAntiAffinity" in path else "lets no pod start"

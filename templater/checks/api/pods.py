@@ -29,7 +29,7 @@ from templater.checks.problem import Problems
 from templater.kube.manifest import Data
 from templater.kube.quantity import INT32_MAX
 from templater.kube.resources import amounts, pod_requests, show_amount
-from templater.kube.workloads import Keys, Workload, containers_with_paths
+from templater.kube.workloads import Keys, Workload
 from templater.origins import Path
 
 FIELDS: Fields = {
@@ -92,7 +92,7 @@ _SYSCTLS_OF_HOST = {
 def pod(workload: Workload, gates: Gates) -> Problems:
     """Every rule that relates the fields of the workload's pod."""
     spec, path = workload.pod, workload.pod_path
-    yield from scheduling.placement(spec, workload.labels, path)
+    yield from scheduling.placement(workload)
     yield from _containers(workload, gates)
     own = workload.template.get("metadata", ())
     if "annotations" in own:
@@ -184,7 +184,7 @@ def _containers(workload: Workload, gates: Gates) -> Problems:
     if workload.manifest.kind == "StatefulSet":
         claims = workload.owner_spec.get("volumeClaimTemplates", ())
         volume_names |= {claim.get("metadata", {}).get("name", ""): None for claim in claims}
-    found = containers_with_paths(spec, path)
+    found = workload.containers
     if len(found) > 1:
         yield from unique([item["name"] for _, item in found], lambda i: (*found[i][0], "name"), "a container's name")
     for here, item in found:

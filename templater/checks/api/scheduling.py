@@ -17,9 +17,10 @@ from templater.checks.api.rules import (
 )
 from templater.checks.problem import Problems
 from templater.kube import taints
-from templater.kube.affinity import HARD_SPREAD, SOFT_SPREAD, node_terms, pod_terms
+from templater.kube.affinity import HARD_SPREAD, SOFT_SPREAD
 from templater.kube.manifest import Data
 from templater.kube.selectors import Labels
+from templater.kube.workloads import Workload
 from templater.origins import Path
 
 _LABEL_KEYS = each(form("label-key"))
@@ -58,13 +59,13 @@ FIELDS: Fields = {
 }
 
 
-def placement(pod: Data, labels: Labels, path: Path) -> Problems:
-    """The affinity, spreads and tolerations of a pod that has these labels."""
-    if "affinity" in pod:
-        for raw in pod_terms(pod):
-            yield from _pod_term(raw.term, labels, (*path, *raw.path))
-        for raw in node_terms(pod):
-            yield from node_term(raw.term, (*path, *raw.path), required=raw.weight is None)
+def placement(workload: Workload) -> Problems:
+    """The affinity, spreads and tolerations of its pod."""
+    pod, labels, path = workload.pod, workload.labels, workload.pod_path
+    for raw in workload.pod_terms:
+        yield from _pod_term(raw.term, labels, (*path, *raw.path))
+    for raw in workload.node_terms:
+        yield from node_term(raw.term, (*path, *raw.path), required=raw.weight is None)
     if constraints := pod.get("topologySpreadConstraints"):
         yield from _spread(constraints, labels, (*path, "topologySpreadConstraints"))
     for index, item in enumerate(pod.get("tolerations", ())):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from templater.findings import Finding
-from templater.kube.affinity import HOSTNAME, meant_topology, pod_selector, pod_terms, required_topologies
+from templater.kube.affinity import HOSTNAME, meant_topology, pod_selector
 from templater.kube.claims import ONE_POD, mounted_claims, single_writer
 from templater.kube.manifest import Manifest
 from templater.kube.rollout import rolling_bounds
@@ -18,7 +18,7 @@ _PLAUSIBLE_LABELS = ("zone", "region", "node")
 def slipped_topologies(workloads: Sequence[Workload]) -> Iterator[Finding]:
     """The required rules over an everyday word, such as `host`, in place of the label that it means."""
     for workload in workloads:
-        for key, path in required_topologies(workload.pod):
+        for key, path in workload.required_topologies():
             if key not in _PLAUSIBLE_LABELS and (meant := meant_topology(key)):
                 short = "node" if meant == HOSTNAME else meant.rpartition("/")[2]
                 yield workload.manifest.finding(
@@ -78,5 +78,5 @@ def _stays_on_its_node(workload: Workload) -> bool:
     return bool(pod.get("nodeName") or HOSTNAME in pod.get("nodeSelector", ())) or any(
         (raw.section, raw.weight, raw.term["topologyKey"]) == ("podAffinity", None, HOSTNAME)
         and matches(pod_selector(raw.term, workload.manifest.namespace, workload.labels).labels, old_pod)
-        for raw in pod_terms(pod)
+        for raw in workload.pod_terms
     )

@@ -11,9 +11,7 @@ from templater.kube.affinity import (
     PodSelector,
     RawTerm,
     node_requirements,
-    node_terms,
 )
-from templater.kube.manifest import Data
 from templater.kube.rollout import rolling_bounds
 from templater.kube.selectors import NOTHING, VARIES, Labels, Selector, contradiction, describe, implies, matches
 from templater.kube.workloads import Workload, old_pod_labels
@@ -34,7 +32,7 @@ _NESTED = {(HOSTNAME, ZONE), (HOSTNAME, REGION), (ZONE, REGION)}
 def outdated(workload: Workload, terms: list[Term]) -> Iterator[Finding]:
     """Node labels and annotations that Kubernetes has replaced."""
     manifest = workload.manifest
-    for key, path, is_key in _node_labels(workload.pod, terms):
+    for key, path, is_key in _node_labels(workload, terms):
         if key in _DEPRECATED_LABELS:
             message = f"the node label {key} is deprecated"
             hint = f"use {_DEPRECATED_LABELS[key]}"
@@ -50,11 +48,11 @@ def outdated(workload: Workload, terms: list[Term]) -> Iterator[Finding]:
                 yield manifest.finding("placement/legacy-annotation", here, message, hint, key=True)
 
 
-def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool]]:
+def _node_labels(workload: Workload, terms: list[Term]) -> Iterator[tuple[str, Path, bool]]:
     """Each node label that the pod names, its path, and whether it stands there as a key."""
-    for key in pod.get("nodeSelector", ()):
+    for key in workload.pod.get("nodeSelector", ()):
         yield key, ("nodeSelector", key), True
-    for raw in node_terms(pod):
+    for raw in workload.node_terms:
         for index, item in enumerate(raw.term.get("matchExpressions", ())):
             yield item["key"], (*raw.path, "matchExpressions", index, "key"), False
     for raw, _ in terms:
@@ -63,17 +61,17 @@ def _node_labels(pod: Data, terms: list[Term]) -> Iterator[tuple[str, Path, bool
 
 def unsatisfiable(workload: Workload, terms: list[Term], replicas: int) -> Iterator[Finding]:
     """Required rules that contradict each other on any cluster."""
-    for path, message in (*_node_contradictions(workload.pod), *_pod_contradictions(workload, terms, replicas)):
+    for path, message in (*_node_contradictions(workload), *_pod_contradictions(workload, terms, replicas)):
         hint = "remove one of the rules, or make it preferred"
         yield workload.manifest.finding("placement/unsatisfiable", (*workload.pod_path, *path), message, hint)
 
 
-def _node_contradictions(pod: Data) -> Iterator[tuple[Path, str]]:
+def _node_contradictions(workload: Workload) -> Iterator[tuple[Path, str]]:
     """Required node terms are alternatives, so all must be impossible. The first is the one reported."""
-    first = next((raw for raw in node_terms(pod) if raw.weight is None), None)
+    first = next((raw for raw in workload.node_terms if raw.weight is None), None)
     if first is None:
         return
-    alternatives = node_requirements(pod)
+    alternatives = node_requirements(workload.pod)
     keys = [contradiction(selector) for selector in alternatives]
     if None in keys:
         return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from templater.checks.placement import pod_rules
 from templater.checks.placement.selection import Pods, Selection
 from templater.findings import Finding
-from templater.kube.affinity import pod_selector, pod_terms, spread_terms
+from templater.kube.affinity import pod_selector
 from templater.kube.selectors import Labels
 from templater.kube.workloads import (
     Scale,
@@ -36,7 +36,7 @@ def placement_of(
     key = workload_key(manifest)
     replicas = least_replicas(workload, autoscalers)
     drains_keep_some = workload.kind.scales or manifest.kind == "Pod"
-    raw_terms = pod_terms(workload.pod) + spread_terms(workload.pod)
+    raw_terms = workload.pod_terms + workload.spread_terms
     terms = [(raw, pod_selector(raw.term, manifest.namespace, workload.labels)) for raw in raw_terms]
     return WorkloadPlacement(
         pods=Pods(key, workload.labels, replicas if drains_keep_some else None, _port_names(workload)),

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from templater.checks.api.server import Verdict
 from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data, Manifest
-from templater.kube.workloads import POD_KINDS, WorkloadKey, running_containers, string_map, workload_of
+from templater.kube.workloads import POD_KINDS, Workload, WorkloadKey, running_containers, string_map
 from templater.yamlio.nodes import dig
 
 Name = tuple[str, str, str]
@@ -38,15 +39,15 @@ class Offer(NamedTuple):
 
 
 def offers_of(
-    manifests: Iterable[Manifest], read: Iterable[Manifest | None], autoscaled: Collection[WorkloadKey]
+    manifests: Iterable[Manifest], verdicts: Iterable[Verdict], autoscaled: Collection[WorkloadKey]
 ) -> dict[Name, Offer]:
-    """What these objects offer. `read` has each as the server reads it, or None."""
+    """What these objects offer, given the server's verdict on each."""
     offers = {}
-    for manifest, readable in zip(manifests, read, strict=True):
+    for manifest, (_, readable, workload) in zip(manifests, verdicts, strict=True):
         kind = (manifest.group, manifest.kind)
         name = (manifest.namespace, manifest.kind, manifest.name)
         if kind in POD_KINDS and readable and name in autoscaled:
-            offers[name] = _requests(readable)
+            offers[name] = _requests(readable, workload)
             continue
         if kind in POD_KINDS or kind in _NAMED_ONLY:
             parts = None
@@ -105,9 +106,9 @@ def _made_keys(maker: Manifest) -> Parts | None:
     return None
 
 
-def _requests(manifest: Manifest) -> Offer:
+def _requests(manifest: Manifest, workload: Workload | None) -> Offer:
     has_namespace = names_its_namespace(manifest)
-    if not (workload := workload_of(manifest)) or not (containers := running_containers(workload.pod)):
+    if not workload or not (containers := running_containers(workload.pod)):
         return Offer(None, has_namespace)
     own = {container["name"]: _requested(container) for container in containers}
     of_pod = _requested(workload.pod) | set.intersection(*own.values())

@@ -36,7 +36,7 @@ def references_of(
     autoscaled: Collection[WorkloadKey],
 ) -> References:
     """`services` has the selector of each Service, and `pods` those of this release."""
-    offers = offers_of(manifests, [verdict.read for verdict in verdicts], autoscaled)
+    offers = offers_of(manifests, verdicts, autoscaled)
     readable = [(verdict.read, verdict.workload) for verdict in verdicts if verdict.read]
     return References(
         offers=offers,

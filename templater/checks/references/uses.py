@@ -7,7 +7,7 @@ from templater.checks.references.offers import request_part
 from templater.checks.references.sources import name_field, variable_sources, volume_sources
 from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Data, Manifest
-from templater.kube.workloads import Workload, containers_with_paths
+from templater.kube.workloads import Workload
 from templater.origins import Path
 from templater.yamlio.nodes import dig
 
@@ -30,7 +30,7 @@ class Use(NamedTuple):
 def uses_of(manifest: Manifest, workload: Workload | None) -> Iterator[Use]:
     """The object must be as the server reads it."""
     if workload:
-        return _of_pod(workload.pod, workload.pod_path)
+        return _of_pod(workload)
     kind = (manifest.group, manifest.kind)
     if kind == ("networking.k8s.io", "Ingress"):
         return _of_ingress(manifest.data.get("spec", {}))
@@ -43,7 +43,9 @@ def uses_of(manifest: Manifest, workload: Workload | None) -> Iterator[Use]:
     return iter(())
 
 
-def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
+def _of_pod(workload: Workload) -> Iterator[Use]:
+    pod = workload.pod
+    path: Path = workload.pod_path
     if account := pod.get("serviceAccountName"):
         yield Use("ServiceAccount", account, (*path, "serviceAccountName"))
     for index, secret in enumerate(pod.get("imagePullSecrets", ())):
@@ -54,7 +56,7 @@ def _of_pod(pod: Data, path: Path) -> Iterator[Use]:
             yield from _of_source(source.kind, source.reference, source.path)
         if claim := volume.get("persistentVolumeClaim"):
             yield Use("PersistentVolumeClaim", claim["claimName"], (*here, "persistentVolumeClaim", "claimName"))
-    for here, container in containers_with_paths(pod, path):
+    for here, container in workload.containers:
         for source in variable_sources(container, here):
             yield from _of_source(source.kind, source.reference, source.path)
 

@@ -13,7 +13,6 @@ from templater.kube.quantity import UNIT, parse_quantity
 from templater.kube.workloads import (
     Workload,
     WorkloadKey,
-    containers_with_paths,
     network_actions,
     port_names,
     workload_key,
@@ -34,7 +33,7 @@ def mistakes_within(
         message = "an autoscaler sets this count too, and each apply resets it"
         hint = "leave replicas out, and set the autoscaler's minimum"
         yield manifest.finding("reference/autoscaled-replicas", workload.kind.replicas_path, message, hint)
-    for path, container in containers_with_paths(workload.pod, workload.pod_path):
+    for path, container in workload.containers:
         yield from _unknown_ports(manifest, container, path)
         yield from _early_variables(manifest, container, path, offers)
     yield from _millibytes(manifest, _sizes(workload))
@@ -82,7 +81,7 @@ def millibytes_of_claim(claim: Manifest) -> Iterator[Finding]:
 
 def _sizes(workload: Workload) -> Iterator[tuple[Path, str | float]]:
     """Each amount of bytes in a workload."""
-    for path, container in containers_with_paths(workload.pod, workload.pod_path):
+    for path, container in workload.containers:
         yield from _byte_amounts(container, path)
     for index, volume in enumerate(workload.pod.get("volumes", ())):
         if limit := volume.get("emptyDir", {}).get("sizeLimit"):
