@@ -6,7 +6,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     UNIQUE,
     Fields,
-    KindRules,
+    Tables,
     between,
     conflict,
     each,
@@ -48,7 +48,7 @@ _EXPRESSIONS = {
     "auditAnnotations": ("valueExpression",),
 }
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     f"{_GROUP}.MutatingWebhook": _WEBHOOK,
     f"{_GROUP}.ValidatingWebhook": _WEBHOOK,
     f"{_GROUP}.WebhookClientConfig": webhooks.CLIENT,
@@ -153,9 +153,12 @@ def _syntax(expression: str, path: Path) -> Problems:
         return
 
 
-KINDS: KindRules = {
-    f"{_GROUP}.MutatingWebhookConfiguration": _configuration,
-    f"{_GROUP}.ValidatingWebhookConfiguration": _configuration,
-    f"{_GROUP}.ValidatingAdmissionPolicy": _policy,
-    f"{_GROUP}.ValidatingAdmissionPolicyBinding": _binding,
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    kinds={
+        f"{_GROUP}.MutatingWebhookConfiguration": _configuration,
+        f"{_GROUP}.ValidatingWebhookConfiguration": _configuration,
+        f"{_GROUP}.ValidatingAdmissionPolicy": _policy,
+        f"{_GROUP}.ValidatingAdmissionPolicyBinding": _binding,
+    },
+)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from importlib import import_module
-from typing import Any
 
 from templater.checks.api import (
     config,
@@ -18,51 +16,70 @@ from templater.checks.api import (
     workloads,
 )
 from templater.checks.api.gates import gates_of
-from templater.checks.api.rules import PRESENCE, Fields
+from templater.checks.api.rules import PRESENCE, Fields, Tables
 from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.kube.manifest import Manifest
 from templater.kube.schemas import Schema, bundle, reference, referred_name
 from templater.kube.workloads import PodKind
 
-_COMMON_SUBJECTS = (config, containers, metadata, networking, plugins, pods, scaling, scheduling, volumes, workloads)
-_RARE_SUBJECTS = {
-    "admissionregistration": "admission",
-    "apiextensions": "crds",
-    "apiregistration": "cluster",
-    "batch": "jobs",
-    "coordination": "cluster",
-    "core.v1.Endpoints": "endpoints",
-    "core.v1.LimitRange": "quotas",
-    "core.v1.PersistentVolume": "storage",
-    "core.v1.ResourceQuota": "quotas",
-    "discovery": "endpoints",
-    "flowcontrol": "flow_control",
-    "node": "cluster",
-    "rbac": "rbac",
-    "scheduling": "cluster",
-    "storage": "storage",
-}
-"""From a kind's definition, or its group, to the module that is imported when such a kind is met."""
-
+_COMMON_SUBJECTS = (
+    config.TABLES,
+    containers.TABLES,
+    Tables(metadata.FIELDS, metadata.KINDS),
+    networking.TABLES,
+    plugins.TABLES,
+    pods.TABLES,
+    scaling.TABLES,
+    Tables(scheduling.FIELDS),
+    volumes.TABLES,
+    workloads.TABLES,
+)
 _NOT_EMPTY = {"string": "minLength", "array": "minItems", "object": "minProperties"}
 _INTEGER_RANGES = {f"int{bits}": {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} for bits in (32, 64)}
 
 
-def _tables(name: str, version: str, definition: str) -> list[Any]:
-    """Each subject's table of this name that bears on a kind, and then those of the gates that are on."""
-    subjects = [*_COMMON_SUBJECTS]
-    if rare := _RARE_SUBJECTS.get(definition) or _RARE_SUBJECTS.get(definition.partition(".")[0]):
-        subjects.append(import_module(f"{__package__}.{rare}"))
-    usual = [vars(subject).get(name, {}) for subject in subjects]
-    gated = [entry for subject in subjects for entry in vars(subject).get(f"GATED_{name}", {}).items()]
-    return usual + [table for gate, table in gated if gate in gates_of(version)]
+def _subjects(definition: str) -> tuple[Tables, ...]:
+    """Those that bear on a kind. A rare one is imported only when such a kind is met."""
+    match definition.split("."):
+        case ["admissionregistration", *_]:
+            from templater.checks.api.admission import TABLES
+        case ["apiextensions", *_]:
+            from templater.checks.api.crds import TABLES
+        case ["apiregistration" | "coordination" | "node" | "scheduling", *_]:
+            from templater.checks.api.cluster import TABLES
+        case ["batch", *_]:
+            from templater.checks.api.jobs import TABLES
+        case ["discovery", *_] | ["core", "v1", "Endpoints"]:
+            from templater.checks.api.endpoints import TABLES
+        case ["flowcontrol", *_]:
+            from templater.checks.api.flow_control import TABLES
+        case ["core", "v1", "LimitRange" | "ResourceQuota"]:
+            from templater.checks.api.quotas import TABLES
+        case ["rbac", *_]:
+            from templater.checks.api.rbac import TABLES
+        case ["storage", *_] | ["core", "v1", "PersistentVolume"]:
+            from templater.checks.api.storage import TABLES
+        case _:
+            return _COMMON_SUBJECTS
+    return (*_COMMON_SUBJECTS, TABLES)
+
+
+def _field_tables(version: str, definition: str) -> list[Fields]:
+    """The usual ones, and then those of the gates that are on."""
+    subjects, gates = _subjects(definition), gates_of(version)
+    usual = [subject.fields for subject in subjects]
+    gated = [table for subject in subjects for gate, table in subject.gated_fields.items() if gate in gates]
+    return usual + gated
 
 
 @cache
 def kind_rules(version: str, definition: str) -> list[Callable[[Manifest], Iterable[Problem]]]:
     """The rules that relate the fields of a kind, in this version of Kubernetes."""
-    return [kinds[definition] for kinds in _tables("KINDS", version, definition) if definition in kinds]
+    subjects, gates = _subjects(definition), gates_of(version)
+    usual = [subject.kinds for subject in subjects]
+    gated = [table for subject in subjects for gate, table in subject.gated_kinds.items() if gate in gates]
+    return [table[definition] for table in usual + gated if definition in table]
 
 
 def _with_integer_range(schema: Schema) -> Schema:
@@ -129,7 +146,7 @@ class _Assembly:
 
 
 def _compile(version: str, root: Schema) -> Validator:
-    assembly = _Assembly(version, _tables("FIELDS", version, referred_name(root)))
+    assembly = _Assembly(version, _field_tables(version, referred_name(root)))
     root = assembly.field(root, {})
     return Validator(root, assembly.definitions, assembly.formats, draft=7)
 

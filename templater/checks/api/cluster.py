@@ -10,7 +10,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     UNIQUE,
     Fields,
-    KindRules,
+    Tables,
     between,
     conflict,
     form,
@@ -24,7 +24,7 @@ from templater.kube.manifest import Manifest
 
 _SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "scheduling.v1.PriorityClass": {"value": OPTIONAL, "preemptionPolicy": one_of("PreemptLowerPriority Never")},
     "node.v1.RuntimeClass": {"handler": form("dns-label")},
     "node.v1.Overhead": {"podFixed": RESOURCES},
@@ -66,8 +66,11 @@ def _api_service(manifest: Manifest) -> Problems:
         yield conflict(("spec", "insecureSkipTLSVerify"), "cannot be true beside caBundle", "keep one")
 
 
-KINDS: KindRules = {
-    "scheduling.v1.PriorityClass": _priority_class,
-    "node.v1.RuntimeClass": _runtime_class,
-    "apiregistration.v1.APIService": _api_service,
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    kinds={
+        "scheduling.v1.PriorityClass": _priority_class,
+        "node.v1.RuntimeClass": _runtime_class,
+        "apiregistration.v1.APIService": _api_service,
+    },
+)

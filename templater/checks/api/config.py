@@ -4,7 +4,7 @@ import base64
 import json
 
 from templater.checks.api.formats import format_test
-from templater.checks.api.rules import Fields, KindRules, entries, invalid, required
+from templater.checks.api.rules import Fields, Tables, entries, invalid, required
 from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Manifest
 from templater.limits import MIB
@@ -12,7 +12,7 @@ from templater.origins import Path
 
 _FILES = entries("config-key")
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.ConfigMap": {"data": _FILES, "binaryData": _FILES},
     "core.v1.Secret": {"data": _FILES, "stringData": _FILES},
 }
@@ -69,4 +69,4 @@ def _is_json_object(content: bytes) -> bool:
         return False
 
 
-KINDS: KindRules = {"core.v1.ConfigMap": _config_map, "core.v1.Secret": _secret}
+TABLES = Tables(fields=_FIELDS, kinds={"core.v1.ConfigMap": _config_map, "core.v1.Secret": _secret})

@@ -17,6 +17,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     Fields,
     GatedFields,
+    Tables,
     conflict,
     entries,
     exactly_one,
@@ -40,7 +41,7 @@ RESOURCES = entries("resource-name", AMOUNT)
 _PROFILE = {"type": one_of("Localhost RuntimeDefault Unconfined")}
 USER_ID = {"minimum": 0, "maximum": INT32_MAX}
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.Container": {
         "name": form("dns-label"),
         "image": REQUIRED | form("trimmed"),
@@ -90,7 +91,7 @@ FIELDS: Fields = {
     "core.v1.ContainerRestartRule": {"action": OPTIONAL},
     "core.v1.ContainerRestartRuleOnExitCodes": {"operator": OPTIONAL},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.RESOURCE_CLAIMS: {"core.v1.ResourceClaim": {"request": form_or_empty("dns-label")}},
     Gate.ENV_FILES: {
         "core.v1.FileKeySelector": {"volumeName": form("dns-label"), "path": form("host-path"), "key": form("env-name")}
@@ -295,3 +296,6 @@ def profiles(context: Data, path: Path) -> Problems:
                 yield required(here, "for the type Localhost")
             elif not local and "localhostProfile" in context[field]:
                 yield conflict(here, "can be set only for the type Localhost")
+
+
+TABLES = Tables(fields=_FIELDS, gated_fields=_GATED_FIELDS)

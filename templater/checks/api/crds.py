@@ -7,7 +7,7 @@ from templater.checks.api.rules import (
     OPTIONAL,
     REQUIRED,
     Fields,
-    KindRules,
+    Tables,
     conflict,
     each,
     filled,
@@ -29,7 +29,7 @@ _SCALE_PATHS = {
     "labelSelectorPath": (".spec.", ".status."),
 }
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "apiextensions.v1.CustomResourceDefinitionNames": {
         "plural": form("service-name"),
         "singular": form_or_empty("service-name"),
@@ -109,4 +109,4 @@ def _conversion(conversion: Data, path: Path) -> Problems:
         yield from webhooks.call(webhook, "conversionReviewVersions", path)
 
 
-KINDS: KindRules = {"apiextensions.v1.CustomResourceDefinition": _crd}
+TABLES = Tables(fields=_FIELDS, kinds={"apiextensions.v1.CustomResourceDefinition": _crd})

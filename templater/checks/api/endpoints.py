@@ -10,8 +10,7 @@ from templater.checks.api.rules import (
     UNIQUE,
     Fields,
     GatedFields,
-    GatedKinds,
-    KindRules,
+    Tables,
     form,
     form_or_empty,
     in_form,
@@ -27,7 +26,7 @@ _PORT = {"name": form_or_empty("dns-label"), "appProtocol": form("label-key")}
 _NODE = form("dns-subdomain")
 _HINTS = UNIQUE | {"maxItems": 8}
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.EndpointAddress": {"ip": form("ip"), "hostname": form_or_empty("dns-label"), "nodeName": _NODE},
     "core.v1.EndpointPort": _PORT | {"port": PORT, "protocol": PROTOCOL},
     "discovery.v1.EndpointSlice": {
@@ -43,7 +42,7 @@ FIELDS: Fields = {
     "discovery.v1.EndpointHints": {"forZones": _HINTS},
     "discovery.v1.ForZone": {"name": OPTIONAL | form("label-value")},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.SAME_ZONE_TRAFFIC: {
         "discovery.v1.EndpointHints": {"forNodes": _HINTS},
         "discovery.v1.ForNode": {"name": _NODE},
@@ -81,5 +80,9 @@ def _addresses(manifest: Manifest, address_form: str) -> Problems:
             yield from in_form(address_form, address, ("endpoints", index, "addresses", position))
 
 
-KINDS: KindRules = {"core.v1.Endpoints": _endpoints, "discovery.v1.EndpointSlice": _slice}
-GATED_KINDS: GatedKinds = {Gate.STRICT_ADDRESSES: {"discovery.v1.EndpointSlice": _strict_slice}}
+TABLES = Tables(
+    fields=_FIELDS,
+    gated_fields=_GATED_FIELDS,
+    kinds={"core.v1.Endpoints": _endpoints, "discovery.v1.EndpointSlice": _slice},
+    gated_kinds={Gate.STRICT_ADDRESSES: {"discovery.v1.EndpointSlice": _strict_slice}},
+)

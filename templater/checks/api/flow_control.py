@@ -6,7 +6,7 @@ from templater.checks.api.rules import (
     NOT_NEGATIVE,
     REQUIRED,
     Fields,
-    KindRules,
+    Tables,
     between,
     conflict,
     each,
@@ -28,7 +28,7 @@ _SUBJECTS = {"ServiceAccount": "serviceAccount", "User": "user", "Group": "group
 _HASH_BITS = 60
 _LISTS = ("verbs", "apiGroups", "resources", "namespaces", "nonResourceURLs")
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "flowcontrol.v1.FlowSchema": {"spec": REQUIRED},
     "flowcontrol.v1.FlowSchemaSpec": {"matchingPrecedence": between(0, 10000)},
     "flowcontrol.v1.FlowDistinguisherMethod": {"type": one_of("ByUser ByNamespace")},
@@ -101,7 +101,10 @@ def _response(response: Data, path: Path) -> Problems:
         yield conflict((*path, "queuing", "handSize"), "is too large for so many queues", "lower either of them")
 
 
-KINDS: KindRules = {
-    "flowcontrol.v1.FlowSchema": _flow_schema,
-    "flowcontrol.v1.PriorityLevelConfiguration": _priority_level,
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    kinds={
+        "flowcontrol.v1.FlowSchema": _flow_schema,
+        "flowcontrol.v1.PriorityLevelConfiguration": _priority_level,
+    },
+)

@@ -7,7 +7,7 @@ from templater.checks.api.rules import (
     OPTIONAL,
     REQUIRED,
     Fields,
-    KindRules,
+    Tables,
     conflict,
     exactly_one,
     filled,
@@ -29,7 +29,7 @@ _MOST_INDEXES = 100_000
 _MINUTE_SUFFIX = "-30000000"
 """A CronJob names each Job for its minute since 1970."""
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     **{name: {"spec": REQUIRED} for name in ("batch.v1.Job", "batch.v1.CronJob", "batch.v1.JobTemplateSpec")},
     "batch.v1.JobSpec": {
         **dict.fromkeys(
@@ -183,4 +183,4 @@ def _cron_job(manifest: Manifest) -> Problems:
         yield conflict((*path, "selector" if "selector" in spec else "manualSelector"), "cannot be set in a CronJob")
 
 
-KINDS: KindRules = {"batch.v1.Job": _job, "batch.v1.CronJob": _cron_job}
+TABLES = Tables(fields=_FIELDS, kinds={"batch.v1.Job": _job, "batch.v1.CronJob": _cron_job})

@@ -13,8 +13,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     Fields,
     GatedFields,
-    GatedKinds,
-    KindRules,
+    Tables,
     conflict,
     each,
     exactly_one,
@@ -33,7 +32,7 @@ from templater.checks.problem import Problem, Problems
 from templater.kube.manifest import Data, Manifest
 from templater.origins import Path
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.Service": {"spec": REQUIRED},
     "core.v1.ServiceSpec": {
         "type": one_of("ClusterIP NodePort LoadBalancer ExternalName", or_empty=True),
@@ -81,7 +80,7 @@ FIELDS: Fields = {
     "networking.v1.NetworkPolicyPort": {"port": PORT_OR_NAME, "protocol": one_of("TCP UDP SCTP"), "endPort": PORT},
     "networking.v1.IPBlock": {"cidr": form("cidr"), "except": each(form("cidr"))},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.SAME_ZONE_TRAFFIC: {
         "core.v1.ServiceSpec": {"trafficDistribution": one_of("PreferClose PreferSameZone PreferSameNode")}
     },
@@ -278,12 +277,14 @@ def _peer(peer: Data, path: Path) -> Problems:
         yield from metadata.selector(peer.get(field), (*path, field))
 
 
-KINDS: KindRules = {
-    "core.v1.Service": _service,
-    "networking.v1.Ingress": _ingress,
-    "networking.v1.IngressClass": _ingress_class,
-    "networking.v1.NetworkPolicy": _network_policy,
-}
-GATED_KINDS: GatedKinds = {
-    Gate.STRICT_ADDRESSES: {"core.v1.Service": lambda manifest: _source_ranges(manifest, "strict-cidr")}
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    gated_fields=_GATED_FIELDS,
+    kinds={
+        "core.v1.Service": _service,
+        "networking.v1.Ingress": _ingress,
+        "networking.v1.IngressClass": _ingress_class,
+        "networking.v1.NetworkPolicy": _network_policy,
+    },
+    gated_kinds={Gate.STRICT_ADDRESSES: {"core.v1.Service": lambda manifest: _source_ranges(manifest, "strict-cidr")}},
+)

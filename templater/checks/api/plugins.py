@@ -4,6 +4,7 @@ from templater.checks.api.rules import (
     OPTIONAL,
     REQUIRED,
     Fields,
+    Tables,
     between,
     conflict,
     exactly_one,
@@ -24,7 +25,7 @@ _ISCSI = {"iqn": form("iscsi-name"), "initiatorName": form("iscsi-name"), "lun":
 SOURCES = frozenset(("iscsi", "fc", "azureDisk"))
 """Those whose fields are related."""
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.AWSElasticBlockStoreVolumeSource": {"partition": _BYTE},
     "core.v1.GCEPersistentDiskVolumeSource": {"partition": _BYTE},
     "core.v1.AzureDiskVolumeSource": {
@@ -55,3 +56,6 @@ def settings(volume: Data, path: Path) -> Problems:
         start = "/subscriptions/" if kind == "Managed" else "https://"
         if not disk["diskURI"].startswith(start):
             yield conflict((*path, "azureDisk", "diskURI"), f"must start with {start} when the kind is {kind}", None)
+
+
+TABLES = Tables(fields=_FIELDS)

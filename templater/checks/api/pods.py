@@ -13,6 +13,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     Fields,
     GatedFields,
+    Tables,
     between,
     conflict,
     each,
@@ -32,7 +33,7 @@ from templater.kube.resources import amounts, pod_requests, show_amount
 from templater.kube.workloads import Keys, Workload
 from templater.origins import Path
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.Pod": {"spec": REQUIRED},
     "core.v1.PodTemplateSpec": {"spec": REQUIRED},
     "core.v1.PodSpec": {
@@ -69,7 +70,7 @@ FIELDS: Fields = {
     "core.v1.PodOS": {"name": one_of("linux windows")},
     "core.v1.PodReadinessGate": {"conditionType": form("label-key")},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.RESOURCE_CLAIMS: {
         "core.v1.PodResourceClaim": {
             "name": form("dns-label"),
@@ -213,3 +214,6 @@ def _host_ports(spec: Data, found: isolation.Placed) -> Problems:
                 paths.append((*here, "ports", slot, field))
     if sockets:
         yield from unique(sockets, lambda index: paths[index], "a port on the host")
+
+
+TABLES = Tables(fields=_FIELDS, gated_fields=_GATED_FIELDS)

@@ -8,7 +8,7 @@ from templater.checks.api.rules import (
     AMOUNT,
     OPTIONAL,
     Fields,
-    KindRules,
+    Tables,
     conflict,
     each,
     entries,
@@ -38,7 +38,7 @@ _SCOPES = {
 """With the resources of Kubernetes' own that each can limit."""
 _SCOPE = one_of(" ".join(_SCOPES))
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.LimitRangeSpec": {"limits": OPTIONAL},
     "core.v1.LimitRangeItem": {"type": form("label-key")},
     "core.v1.ResourceQuotaSpec": {"hard": entries("quota-resource", AMOUNT), "scopes": each(_SCOPE)},
@@ -123,4 +123,4 @@ def _limit_amounts(limit: Data, path: Path) -> Problems:
             yield conflict((*path, "defaultRequest", name), "must equal its default, as it cannot be overcommitted")
 
 
-KINDS: KindRules = {"core.v1.LimitRange": _limit_range, "core.v1.ResourceQuota": _quota}
+TABLES = Tables(fields=_FIELDS, kinds={"core.v1.LimitRange": _limit_range, "core.v1.ResourceQuota": _quota})

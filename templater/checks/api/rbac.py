@@ -5,7 +5,7 @@ from templater.checks.api.rules import (
     OPTIONAL,
     REQUIRED,
     Fields,
-    KindRules,
+    Tables,
     conflict,
     form,
     in_form,
@@ -17,7 +17,7 @@ from templater.checks.problem import Problems
 from templater.kube.kinds import RBAC_GROUP
 from templater.kube.manifest import Manifest
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "rbac.v1.PolicyRule": {"verbs": REQUIRED},
     "rbac.v1.AggregationRule": {"clusterRoleSelectors": REQUIRED},
     "rbac.v1.RoleRef": {
@@ -55,9 +55,12 @@ def _binding(manifest: Manifest) -> Problems:
                 yield required(("subjects", index, "namespace"), "for a ServiceAccount")
 
 
-KINDS: KindRules = {
-    "rbac.v1.Role": _role,
-    "rbac.v1.ClusterRole": _role,
-    "rbac.v1.RoleBinding": _binding,
-    "rbac.v1.ClusterRoleBinding": _binding,
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    kinds={
+        "rbac.v1.Role": _role,
+        "rbac.v1.ClusterRole": _role,
+        "rbac.v1.RoleBinding": _binding,
+        "rbac.v1.ClusterRoleBinding": _binding,
+    },
+)

@@ -5,6 +5,7 @@ functions, which run only once the types are right and the required fields are t
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from templater.checks.api.formats import OR_EMPTY, describe_format, format_test
 from templater.checks.api.gates import Gate
@@ -18,9 +19,18 @@ Fields = dict[str, dict[str, Schema]]
 KindRules = dict[str, Callable[[Manifest], Iterable[Problem]]]
 """By the name of a kind's definition."""
 GatedFields = dict[Gate, Fields]
-"""While its gate is on, a rule here takes the place of the field's usual one."""
-GatedKinds = dict[Gate, KindRules]
-"""While its gate is on, a rule here runs after the kind's usual one."""
+
+
+class Tables(NamedTuple):
+    """All the rules of one subject."""
+
+    fields: Fields
+    kinds: KindRules = {}
+    gated_fields: GatedFields = {}
+    """While its gate is on, a rule here takes the place of the field's usual one."""
+    gated_kinds: dict[Gate, KindRules] = {}
+    """While its gate is on, a rule here runs after the kind's usual one."""
+
 
 PRESENCE = "x-presence"
 REQUIRED: Schema = {PRESENCE: "required"}

@@ -10,8 +10,7 @@ from templater.checks.api.rules import (
     SHARE,
     Fields,
     GatedFields,
-    GatedKinds,
-    KindRules,
+    Tables,
     between,
     conflict,
     form,
@@ -40,7 +39,7 @@ _TARGETS = {
     "external": ("value", "averageValue"),
 }
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "policy.v1.PodDisruptionBudgetSpec": {
         "minAvailable": SHARE,
         "maxUnavailable": SHARE,
@@ -68,7 +67,7 @@ FIELDS: Fields = {
         "periodSeconds": between(1, 1800),
     },
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.AUTOSCALER_TOLERANCE: {"autoscaling.v2.HPAScalingRules": {"tolerance": AMOUNT}},
     Gate.SCALE_TO_ZERO: {
         f"autoscaling.{version}.HorizontalPodAutoscalerSpec": {"minReplicas": NOT_NEGATIVE} for version in ("v1", "v2")
@@ -128,11 +127,17 @@ def _metric(metric: Data, path: Path) -> Problems:
             yield invalid((*here, field), "must be above 0")
 
 
-KINDS: KindRules = {
-    "policy.v1.PodDisruptionBudget": _budget,
-    "autoscaling.v1.HorizontalPodAutoscaler": _autoscaler,
-    "autoscaling.v2.HorizontalPodAutoscaler": _autoscaler,
-}
-GATED_KINDS: GatedKinds = {
-    Gate.SCALE_TO_ZERO: {f"autoscaling.{version}.HorizontalPodAutoscaler": _wakes_from_zero for version in ("v1", "v2")}
-}
+TABLES = Tables(
+    fields=_FIELDS,
+    gated_fields=_GATED_FIELDS,
+    kinds={
+        "policy.v1.PodDisruptionBudget": _budget,
+        "autoscaling.v1.HorizontalPodAutoscaler": _autoscaler,
+        "autoscaling.v2.HorizontalPodAutoscaler": _autoscaler,
+    },
+    gated_kinds={
+        Gate.SCALE_TO_ZERO: {
+            f"autoscaling.{version}.HorizontalPodAutoscaler": _wakes_from_zero for version in ("v1", "v2")
+        }
+    },
+)

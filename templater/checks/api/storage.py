@@ -8,8 +8,7 @@ from templater.checks.api.rules import (
     UNIQUE,
     Fields,
     GatedFields,
-    GatedKinds,
-    KindRules,
+    Tables,
     between,
     conflict,
     each,
@@ -31,7 +30,7 @@ from templater.kube.manifest import Data, Manifest
 _CSI_SECRETS = "controllerPublishSecretRef controllerExpandSecretRef nodePublishSecretRef nodeExpandSecretRef".split()
 _PARAMETERS = entries("not-empty") | {"maxProperties": 512}
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.PersistentVolume": {"spec": REQUIRED},
     "core.v1.PersistentVolumeSpec": volumes.STORAGE
     | {
@@ -59,7 +58,7 @@ FIELDS: Fields = {
     },
     "storage.v1.TokenRequest": {"audience": OPTIONAL, "expirationSeconds": between(600, 2**32)},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.VOLUME_ATTRIBUTES: {"core.v1.PersistentVolumeSpec": {"volumeAttributesClassName": form("dns-subdomain")}}
 }
 
@@ -109,9 +108,13 @@ def _csi_driver(manifest: Manifest) -> Problems:
     return unique(audiences, lambda index: ("spec", "tokenRequests", index, "audience"), "an earlier audience")
 
 
-KINDS: KindRules = {
-    "core.v1.PersistentVolume": _persistent_volume,
-    "storage.v1.StorageClass": _storage_class,
-    "storage.v1.CSIDriver": _csi_driver,
-}
-GATED_KINDS: GatedKinds = {Gate.VOLUME_ATTRIBUTES: {"core.v1.PersistentVolume": _attributes_need_csi}}
+TABLES = Tables(
+    fields=_FIELDS,
+    gated_fields=_GATED_FIELDS,
+    kinds={
+        "core.v1.PersistentVolume": _persistent_volume,
+        "storage.v1.StorageClass": _storage_class,
+        "storage.v1.CSIDriver": _csi_driver,
+    },
+    gated_kinds={Gate.VOLUME_ATTRIBUTES: {"core.v1.PersistentVolume": _attributes_need_csi}},
+)

@@ -11,7 +11,7 @@ from templater.checks.api.rules import (
     REQUIRED,
     Fields,
     GatedFields,
-    KindRules,
+    Tables,
     between,
     conflict,
     each,
@@ -42,7 +42,7 @@ STORAGE = {
 }
 _HOST_PATH_TYPES = "DirectoryOrCreate Directory FileOrCreate File Socket CharDevice BlockDevice"
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.Volume": {"name": form("dns-label")},
     "core.v1.VolumeMount": {
         "subPath": form("relative-path"),
@@ -72,7 +72,7 @@ FIELDS: Fields = {
     "core.v1.PodCertificateProjection": {"signerName": OPTIONAL, "keyType": OPTIONAL},
 }
 _CERTIFICATE_FILES = ("credentialBundlePath", "keyPath", "certificateChainPath")
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.VOLUME_ATTRIBUTES: {
         "core.v1.PersistentVolumeClaimSpec": {"volumeAttributesClassName": form_or_empty("dns-subdomain")}
     },
@@ -253,4 +253,4 @@ def _without(data: Data, unwanted: str) -> Data:
     return {field: value for field, value in data.items() if field != unwanted}
 
 
-KINDS: KindRules = {"core.v1.PersistentVolumeClaim": _own_claim}
+TABLES = Tables(fields=_FIELDS, gated_fields=_GATED_FIELDS, kinds={"core.v1.PersistentVolumeClaim": _own_claim})

@@ -10,8 +10,7 @@ from templater.checks.api.rules import (
     SHARE,
     Fields,
     GatedFields,
-    GatedKinds,
-    KindRules,
+    Tables,
     conflict,
     form,
     form_or_empty,
@@ -30,7 +29,7 @@ _COUNTS = {"minReadySeconds": NOT_NEGATIVE, "replicas": NOT_NEGATIVE, "revisionH
 _RETENTION = one_of("Retain Delete", or_empty=True)
 _ON_DELETE = {"type": one_of("RollingUpdate OnDelete", or_empty=True)}
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     **{f"apps.v1.{kind}": {"spec": REQUIRED} for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")},
     "core.v1.ReplicationController": {"spec": REQUIRED},
     "core.v1.ReplicationControllerSpec": _COUNTS | {"template": REQUIRED, "selector": LABELS},
@@ -52,7 +51,7 @@ FIELDS: Fields = {
     "apps.v1.StatefulSetOrdinals": {"start": NOT_NEGATIVE},
     "apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": {"whenDeleted": _RETENTION, "whenScaled": _RETENTION},
 }
-GATED_FIELDS: GatedFields = {
+_GATED_FIELDS: GatedFields = {
     Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.RollingUpdateStatefulSetStrategy": {"maxUnavailable": SHARE}}
 }
 
@@ -149,11 +148,15 @@ def _replication_controller(manifest: Manifest) -> Problems:
     yield from _long_running(spec)
 
 
-KINDS: KindRules = {
-    "apps.v1.Deployment": _deployment,
-    "apps.v1.ReplicaSet": _controller,
-    "apps.v1.DaemonSet": _daemon_set,
-    "apps.v1.StatefulSet": _stateful_set,
-    "core.v1.ReplicationController": _replication_controller,
-}
-GATED_KINDS: GatedKinds = {Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.StatefulSet": _stateful_set_can_roll}}
+TABLES = Tables(
+    fields=_FIELDS,
+    gated_fields=_GATED_FIELDS,
+    kinds={
+        "apps.v1.Deployment": _deployment,
+        "apps.v1.ReplicaSet": _controller,
+        "apps.v1.DaemonSet": _daemon_set,
+        "apps.v1.StatefulSet": _stateful_set,
+        "core.v1.ReplicationController": _replication_controller,
+    },
+    gated_kinds={Gate.STATEFUL_SET_UNAVAILABLE: {"apps.v1.StatefulSet": _stateful_set_can_roll}},
+)
