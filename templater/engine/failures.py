@@ -19,6 +19,8 @@ _TYPE_NAMES = {
     "a list": "Seq|list|tuple",
     "a macro": "function",
 }
+# Python's name for a lambda or a nested function, such as `define.<locals>.macro()`, means nothing in a template.
+_INNER_FUNCTION = r"^[\w.]*<[\w.<>]+\(\)"
 
 
 class _Call(NamedTuple):
@@ -77,6 +79,7 @@ def _describe(error: Exception) -> tuple[str, str]:
         return "a result is too large", "check the numbers in this expression"
     message = str(error)
     if isinstance(error, TypeError | AttributeError):
+        message = re.sub(_INNER_FUNCTION, "the function", message).replace("function missing", "function lacks")
         for words, names in _TYPE_NAMES.items():
             message = re.sub(rf"""['"](?:{names})['"](?: object)?""", words, message)
     elif type(error).__module__ == "builtins":

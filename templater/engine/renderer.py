@@ -12,6 +12,7 @@ from templater.engine.compiler.outline import Role
 from templater.engine.compiler.template import Template
 from templater.engine.components import AskedComponents
 from templater.engine.runtime.access import Module
+from templater.engine.runtime.blocks import traced
 from templater.engine.runtime.budget import fresh_budget, spend_size
 from templater.engine.runtime.context import Context, Variables
 from templater.engine.runtime.functions import FUNCTIONS
@@ -115,7 +116,12 @@ class Renderer:
     def text(self, caller: ChartFiles, path: Node, names: Mapping[str, Node]) -> str:
         """`text(path, …)`: a file rendered as text, with `names` added to the release's."""
         owner, path = file_owner(self._chart, caller, to_text(path))
-        return as_text(owner.template(path, Role.TEXT).run(_Context(self, owner, {**self._scope, **names})))
+        template = owner.template(path, Role.TEXT)
+        output = template.run(_Context(self, owner, {**self._scope, **names}))
+        try:
+            return as_text(output)
+        except Exception as error:
+            raise traced(error, template, None) from None
 
 
 def file_owner(chart: ChartFiles, caller: ChartFiles, path: str) -> tuple[ChartFiles, str]:

@@ -1,1 +1,1 @@
-"""From a template's text to a Python function. This runs once for each file, and sees no values."""
+"""From a template's text to functions that run it. This runs once for each file, and sees no values."""

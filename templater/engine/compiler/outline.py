@@ -74,6 +74,17 @@ class Outline:
         return {name for name in wanted if first_uses.get(name) == "load"}
 
 
+def read_early(macro: nodes.Macro | nodes.CallBlock) -> set[str]:
+    """The parameters that are read by their own default, or by one before it."""
+    unbound: set[str] = set()
+    found: set[str] = set()
+    for parameter, default in zip(reversed(macro.args), reversed(macro.defaults), strict=False):
+        unbound.add(parameter.name)
+        if type(default) is not nodes.Const:
+            found |= unbound.intersection(node.name for node in _all_nodes(default) if type(node) is nodes.Name)
+    return found
+
+
 _shared = lru_cache(maxsize=4096)(Outline)
 
 
@@ -88,7 +99,7 @@ def _without_wording(part: OutlinePart) -> OutlinePart:
     return (line, "text") if isinstance(content, str) and _WORDING.search(content) else part
 
 
-def _all_nodes(tree: nodes.Template) -> list[nodes.Node]:
+def _all_nodes(tree: nodes.Node) -> list[nodes.Node]:
     found: list[nodes.Node] = [tree]
     for node in found:
         # This is `iter_child_nodes`, without its two generators for each node, which slow every start.

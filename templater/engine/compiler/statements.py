@@ -9,7 +9,7 @@ from jinja2.runtime import LoopContext
 
 from templater.engine.compiler.expressions import BODY, Expressions, constant
 from templater.engine.compiler.indenting import indents_itself
-from templater.engine.compiler.outline import Role
+from templater.engine.compiler.outline import Role, read_early
 from templater.engine.compiler.parsing import Slot
 from templater.engine.compiler.targets import Target, named, target_of
 from templater.engine.runtime.access import iterate
@@ -141,9 +141,9 @@ class Statements:
 
     def _turns(self, node: nodes.For) -> _Turns:
         target = target_of(node.target, self._wording)
-        test = node.test and self._expressions.of(node.test)
+        passing = node.test and self._passing(node.test, target)
         otherwise = self.block(node.else_) if node.else_ else None
-        is_counted = "loop" in self._outline.names
+        has_loop = "loop" in self._outline.names
         if len(node.body) == 1 and type(only := node.body[0]) is nodes.Output:
             body = self._block(lambda: self._output(only, is_turn=True))
         else:
@@ -152,15 +152,15 @@ class Statements:
         def run(
             items: Node, variables: Variables, context: Context, output: list[Node], deeper: Any, depth: int
         ) -> None:
-            if test:
-                items = _passing(items, target, test, variables, context)
-            if is_counted:
+            if passing:
+                items = passing(items, variables, context)
+            if has_loop:
                 items = LoopContext(items, Undefined, deeper, depth)
             # As in Jinja, a turn that is left by `break` or `continue` does not keep the `else` from running.
             finished_a_turn = False
             for item in items:
                 inner = variables.copy()
-                if is_counted:
+                if has_loop:
                     item, inner["loop"] = item
                 target(inner, context, item)
                 try:
@@ -174,6 +174,22 @@ class Statements:
                 otherwise.run(variables.copy(), context, output)
 
         return run
+
+    def _passing(self, node: nodes.Node, target: Target) -> Callable[[Node, Variables, Context], Iterator[Node]]:
+        """The items of `for … if`. Each is tested only in its turn, as the last may have changed a namespace."""
+        test, template = self._expressions.of(node), self._template
+
+        def passing(items: Iterable[Node], variables: Variables, context: Context) -> Iterator[Node]:
+            inner = variables.copy()
+            try:
+                for item in items:
+                    target(inner, context, item)
+                    if test(inner, context):
+                        yield item
+            except Exception as error:
+                raise traced(error, template, node.lineno) from None
+
+        return passing
 
     def _jump(self, node: nodes.Break | nodes.Continue, at_top: bool) -> Statement:
         jump = Break if type(node) is nodes.Break else Continue
@@ -217,9 +233,10 @@ class Statements:
         parameters = [parameter.name for parameter in node.args]
         defaults = dict(zip(reversed(parameters), map(self._expressions.of, reversed(node.defaults)), strict=False))
         implicit = self._outline.implicit(node)
-        bind = Signature(getattr(node, "name", None), parameters, defaults, implicit).bind
-        has_parameters = bool(parameters or implicit)
+        name = node.name if type(node) is nodes.Macro else "caller"
         template, line, body, result = self._template, node.lineno, self.block(node.body), self._result
+        bind = Signature(name, parameters, defaults, implicit, read_early(node), template, line).bind
+        has_parameters = bool(parameters or implicit)
 
         def define(variables: Variables, context: Context) -> Callable[..., Node]:
             def macro(*args: Node, **kwargs: Node) -> Node:
@@ -263,17 +280,6 @@ class Statements:
 
 def _assignment(target: Target, value: Expression) -> Statement:
     return lambda variables, context, output: target(variables, context, value(variables, context))
-
-
-def _passing(
-    items: Iterable[Node], target: Target, test: Expression, variables: Variables, context: Context
-) -> Iterator[Node]:
-    """The items of `for … if`. Each is tested only when its turn has come, as the last may have changed a namespace."""
-    inner = variables.copy()
-    for item in items:
-        target(inner, context, item)
-        if test(inner, context):
-            yield item
 
 
 _COMPILERS: dict[type, Callable[[Statements, Any, bool], Statement]] = {

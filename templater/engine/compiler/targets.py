@@ -40,9 +40,8 @@ def _attribute(name: str, attribute: str) -> Target:
     def assign(variables: Variables, context: Context, value: Node) -> None:
         if type(namespace := owner(variables, context)) is not Namespace:
             message = f"{name} is not a namespace, so {name}.{attribute} cannot be set"
-            raise TemplaterError(
-                message, hint=f"values cannot be changed; start with `{{% set {name} = namespace() %}}`"
-            )
+            hint = "values cannot be changed: make a new map with `merge`, or keep the value in a `namespace()`"
+            raise TemplaterError(message, hint=hint)
         namespace[attribute] = value
 
     return assign

@@ -65,9 +65,8 @@ class Template:
         except TemplateSyntaxError as error:
             hint = error.hint if isinstance(error, Refusal) else _SYNTAX_HINT
             raise self.error(error.message or "invalid template", error.lineno, hint) from None
-        except (RecursionError, ValueError):
-            message = "the template nests too deeply, or holds a huge number"
-            raise self.error(message, None, "split it into macros") from None
+        except RecursionError:
+            raise self.error("the template nests too deeply", None, "split it into macros") from None
 
 
 def _words_apart(parts: list[Part]) -> tuple[list[OutlinePart], list[str | float]]:

@@ -31,6 +31,8 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_LONGEST_NUMBER = 3500
+"""In any base, this stays under the 4,300 digits that Python will read or write."""
 
 
 def tokens_of(tag: str) -> list[Token]:
@@ -101,4 +103,6 @@ def _number(code: str, start: int, line: int) -> tuple[Token, int]:
         return (line, TOKEN_FLOAT, float(real[0])), real.end()
     whole = integer_re.match(code, start)
     assert whole
+    if len(whole[0]) > _LONGEST_NUMBER:
+        raise TemplateSyntaxError("this number is too large", line)
     return (line, TOKEN_INTEGER, int(whole[0], 0)), whole.end()

@@ -16,12 +16,12 @@ class Traced(Exception):
 
     def __init__(self, cause: Exception) -> None:
         self.cause = cause
-        self.lines: list[tuple[Any, int]] = []
+        self.lines: list[tuple[Any, int | None]] = []
         """Each template and line that it has left, innermost first."""
 
 
-def traced(error: Exception, template: object, line: int) -> Traced:
-    """The error as it leaves a line of a template."""
+def traced(error: Exception, template: object, line: int | None) -> Traced:
+    """The error as it leaves a line of a template, or with no line the template as a whole."""
     trace = error if isinstance(error, Traced) else Traced(error)
     trace.lines.append((template, line))
     return trace

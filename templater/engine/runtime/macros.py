@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from templater.engine.runtime.blocks import traced
 from templater.engine.runtime.context import Context, Expression, Variables
 from templater.engine.runtime.undefined import Undefined
 from templater.yamlio.nodes import Node
@@ -12,15 +13,20 @@ IMPLICIT = ("caller", "kwargs", "varargs")
 
 
 class Signature(NamedTuple):
-    name: str | None
-    """None for the body of a call block."""
+    name: str
     parameters: Sequence[str]
     defaults: Mapping[str, Expression]
     implicit: Collection[str]
+    read_early: Collection[str]
+    """The parameters that a default reads before they have theirs. They hide any outer name even then."""
+    template: object
+    line: int
 
     def bind(self, args: Sequence[Node], kwargs: dict[str, Node], variables: Variables, context: Context) -> None:
         """Adds the parameters to `variables`, and takes from `kwargs` those that it uses."""
-        name, parameters, defaults, implicit = self
+        name, parameters, defaults, implicit, read_early, template, line = self
+        for parameter in read_early:
+            variables[parameter] = _not_provided(parameter)
         unset = []
         for position, parameter in enumerate(parameters):
             if position < len(args):
@@ -42,8 +48,13 @@ class Signature(NamedTuple):
             variables["varargs"] = args[len(parameters) :]
         elif len(args) > len(parameters):
             raise TypeError(f"macro {name!r} takes not more than {len(parameters)} argument(s)")
-        for parameter in unset:
-            if default := defaults.get(parameter):
-                variables[parameter] = default(variables, context)
-            else:
-                variables[parameter] = Undefined(f"parameter {parameter!r} was not provided", name=parameter)
+        try:
+            for parameter in unset:
+                default = defaults.get(parameter)
+                variables[parameter] = default(variables, context) if default else _not_provided(parameter)
+        except Exception as error:
+            raise traced(error, template, line) from None
+
+
+def _not_provided(parameter: str) -> Undefined:
+    return Undefined(f"parameter {parameter!r} was not provided", name=parameter)
