@@ -636,6 +636,7 @@
     - [seLinuxChangePolicy, {spec: {securityContext: {seLinuxChangePolicy: Always}}}]
     - [sysctls, {spec: {hostIPC: true, securityContext: {sysctls: [{name: kernel.shmmax, value: "1"}]}}}]
     - [hostProcess, {spec: {hostNetwork: true, initContainers: [{name: b, image: b, securityContext: *host-process}]}}]
+    - [hostNetwork, {spec: {securityContext: *host-process}}]
     - [apparmor, {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/web: unconfined}}}]
     - [apparmor, {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: default}}}]
     - [seccomp, {metadata: {annotations: {container.seccomp.security.alpha.kubernetes.io/app: RuntimeDefault}}}]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from templater.checks.api import devices, isolation
+from templater.checks.api import devices
 from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     AMOUNT,
@@ -273,8 +273,6 @@ def is_exclusive(resource: str) -> bool:
 
 def _security(context: Data, pod: Data, path: Path) -> Problems:
     yield from profiles(context, path)
-    if "windowsOptions" in context:
-        yield from isolation.host_process(pod, path[:-3])
     if context.get("procMount") == "Unmasked" and pod.get("hostUsers") is not False:
         yield conflict(
             (*path, "procMount"), "can be Unmasked only in a user namespace", "give the pod hostUsers: false"

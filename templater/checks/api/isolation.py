@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from templater.checks.api.rules import conflict
 from templater.checks.problem import Problems
 from templater.kube.manifest import Data
-from templater.kube.workloads import containers_with_paths
 from templater.origins import Path
 
 Placed = Sequence[tuple[Path, Data]]
@@ -43,12 +42,17 @@ def user_namespace(pod: Data, containers: Placed, path: Path) -> Problems:
             yield conflict((*here, "volumeDevices"), message)
 
 
-def host_process(pod: Data, path: Path) -> Problems:
-    """On Windows, every container of a pod is a process of the host, or none is."""
+def has_host_process(pod: Data, containers: Placed) -> bool:
+    """Whether the pod or any container asks to be a process of a Windows host."""
+    for _, container in containers:
+        if "securityContext" in container and _host_process(container):
+            return True
+    return "securityContext" in pod and bool(_host_process(pod))
+
+
+def host_process(pod: Data, containers: Placed, path: Path) -> Problems:
+    """In a pod that has one, every container must be a process of the host."""
     own = _host_process(pod)
-    containers = containers_with_paths(pod, path)
-    if not own and not any(_host_process(container) for _, container in containers):
-        return
     for here, container in containers:
         given = _host_process(container)
         if own is False or given is False or not (own or given):

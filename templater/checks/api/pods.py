@@ -109,8 +109,8 @@ def pod(workload: Workload, gates: Gates) -> Problems:
         yield from containers.profiles(context, (*path, "securityContext"))
         if "sysctls" in context:
             yield from _sysctls(context["sysctls"], spec, (*path, "securityContext", "sysctls"))
-        if "windowsOptions" in context:
-            yield from isolation.host_process(spec, path)
+    if isolation.has_host_process(spec, workload.containers):
+        yield from isolation.host_process(spec, workload.containers, path)
     if "resourceClaims" in spec and Gate.RESOURCE_CLAIMS in gates:
         yield from devices.pod_claims(spec["resourceClaims"], (*path, "resourceClaims"))
     if "resources" in spec and Gate.POD_RESOURCES in gates:
