@@ -32,7 +32,7 @@ class ReleaseResult(NamedTuple):
     """The Secrets that were left out of `files`."""
     key_uses: Sequence["KeyUse"] = ()
     update: "Judgement | None" = None
-    """None if it had no files, or keeps them."""
+    """None if it had no files, keeps them, or has an error among its `findings`."""
 
     @property
     def is_refused(self) -> bool:
@@ -83,15 +83,16 @@ def to_commit(
 
         second = committable(instance, again().manifests)
         of_chance = list(random_fields(instance, contents.manifests, second.manifests))
+    findings = [*finished.findings, *contents.refusals, *of_chance, *_of_second_apply(instance, finished)]
     update = None
-    if before.differs_from(contents.files):
+    if before.differs_from(contents.files) and not failed(findings):
         from templater.fleet.release_update import judge_release
 
         server = server_of(instance.environment.kube.bundled)
         update = judge_release(contents, before.deployed, before.output, server, finished.crds)
     return ReleaseResult(
         summary=_portable(instance, finished),
-        findings=[*finished.findings, *contents.refusals, *of_chance, *_of_second_apply(instance, finished)],
+        findings=findings,
         files=contents.files,
         omitted=contents.omitted,
         key_uses=finished.key_uses,

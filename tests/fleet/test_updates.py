@@ -334,6 +334,21 @@ def test_an_object_that_can_be_applied_only_once_never_enters_the_tree(fleet, it
     assert fleet.tree() == {}
 
 
+@pytest.mark.parametrize("command", ["build", "diff"])
+def test_a_change_that_can_be_applied_only_once_is_one_finding(fleet, command):
+    job, _ = ONLY_ONCE[1]
+    without_selector = job | {"spec": {"template": job["spec"]["template"]}}
+    fleet.write({"fleet.yaml": "environments: {dev: {}}\nreleases: {a: {manifests: a.yaml}}"})
+    fleet.write({"a.yaml": without_selector})
+    fleet.run("build")
+    fleet.write({"a.yaml": job})
+
+    result = fleet.run(command, 1)
+
+    assert "[apply/only-once]" in result.stderr
+    assert "update/immutable" not in result.stdout + result.stderr
+
+
 @pytest.mark.parametrize("annotations", [FORCE, {"templater/ignore": "apply/only-once"}])
 def test_an_object_that_is_replaced_or_ignores_the_rule_may_be_applied_only_once(fleet, annotations):
     item = annotated(ONLY_ONCE[0][0], annotations)

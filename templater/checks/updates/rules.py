@@ -47,7 +47,7 @@ def is_judged(manifest: Manifest, crds: Crds = NO_CRDS) -> bool:
     return is_known or has_transition_rules(manifest, crds)
 
 
-def _judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds = NO_CRDS) -> _Verdict:
+def _judge_change(old: Manifest, new: Manifest, server: Server, crds: Crds) -> _Verdict:
     """A side that the server could not read was never applied, or will not be, and so is no update."""
     old_read, new_read = server.decoded(old), server.decoded(new)
     if not (old_read or new_read):  # both may be parts of an object, such as patches
@@ -115,11 +115,14 @@ def judge_updates(
 
 def refused_second_apply(manifest: Manifest, server: Server) -> list[Finding]:
     """An error if the server takes a Job or Pod once, and then refuses the very same."""
+    if not (read := server.decoded(manifest)):
+        return []
+    sent = _as_sent(manifest, read)
+    change = Change(read, read, server.version, sent=(sent, sent))
     message = "as it is written here undoes what the server makes of it, so every apply after the first is refused"
     hint = "leave the field out"
     return [
-        finding._replace(rule="apply/only-once", message=message, hint=hint)
-        for finding in _judge_change(manifest, manifest, server).findings
+        finding._replace(rule="apply/only-once", message=message, hint=hint) for finding in _refused_or_replaced(change)
     ]
 
 
