@@ -21,6 +21,7 @@ _EXTENSIONS = "bindings encoders lists math optional sets strings two-var-compre
 _KUBERNETES = (*sequences.FUNCTIONS, *network.FUNCTIONS, *ordered.FUNCTIONS, *formats.FUNCTIONS)
 # The library runs `optional.unwrap`, though its checker does not know it.
 _UNDECLARED_BUT_THERE = ("optional", "unwrap", "unwrapOpt")
+_RESULTS = "bool bytes double int list map null optional_type string uint".split()
 _TYPES = {
     bool: [cel.Type.BOOL],
     int: [cel.Type.INT, cel.Type.UINT],
@@ -119,6 +120,15 @@ class Language:
         except UnicodeDecodeError as error:
             # The library's message quotes a single byte of a character, and so fails to become a RuntimeError.
             raise _not_parsed(source, error.object.decode(errors="replace")) from None
+
+    def result_type(self, source: str) -> str | None:
+        """The type of a parsable expression, such as `bool` or `list`, if it is the same whatever the variables are."""
+        try:
+            result = self._environment.compile(source.encode(errors="replace").decode()).return_type()
+        except RuntimeError:
+            return None
+        name: str = result.name().partition("<")[0].lower()
+        return name if name in _RESULTS else None
 
     def inputs(self, values: Mapping[str, Any]) -> Inputs:
         """`values` must be plain data, with no subclass of `str` or `int`; bytes are taken too."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from templater.cel.tokens import closers_of, is_member, makes_optionals
+from templater.cel.tokens import closers_of, commas_of, is_member, makes_optionals
 
 # For a method: its new name, and what follows the call. A Python function cannot give an optional, so it gives a list.
 _METHODS = {
@@ -33,10 +33,10 @@ def rewritten(tokens: Sequence[str]) -> str:
         if name in _METHODS and is_member(tokens, opener - 1):
             result[opener - 1], suffix = _METHODS[name]
             result[closer] += suffix
-            if name == "transformMap" and (commas := _commas(tokens, opener, closers)):
+            if name == "transformMap" and (commas := commas_of(tokens, opener, closers)):
                 result[commas[-1]] += f"{{{_loop_key(tokens, opener, commas)}:"
                 result[closer] = "}" + result[closer]
-        elif name == "transformList" and (commas := _commas(tokens, opener, closers)):
+        elif name == "transformList" and (commas := commas_of(tokens, opener, closers)):
             result[commas[-1]] += f"[{_loop_key(tokens, opener, commas)},"
             result[closer] = f"]{result[closer]}{_IN_ORDER_OF_KEYS}"
         elif name in OF_COMPARABLE_ITEMS and is_member(tokens, opener - 1) and has_optionals:
@@ -50,13 +50,3 @@ def rewritten(tokens: Sequence[str]) -> str:
 def _loop_key(tokens: Sequence[str], opener: int, commas: Sequence[int]) -> str:
     """A macro's first argument, which may be more than one token: the parser takes `(key)` for a name."""
     return " ".join(tokens[opener + 1 : commas[0]])
-
-
-def _commas(tokens: Sequence[str], opener: int, closers: dict[int, int]) -> list[int]:
-    """Those between a call's own arguments."""
-    commas, index = [], opener + 1
-    while index < closers[opener]:
-        if tokens[index] == ",":
-            commas.append(index)
-        index = closers.get(index, index) + 1
-    return commas

@@ -39,6 +39,16 @@ def closers_of(tokens: Sequence[str]) -> dict[int, int]:
     return closers
 
 
+def commas_of(tokens: Sequence[str], opener: int, closers: dict[int, int]) -> list[int]:
+    """Those between a call's own arguments."""
+    commas, index = [], opener + 1
+    while index < closers[opener]:
+        if tokens[index] == ",":
+            commas.append(index)
+        index = closers.get(index, index) + 1
+    return commas
+
+
 def reads(tokens: Sequence[str], variable: str) -> bool:
     """Whether the name is there other than as a field."""
     return any(token == variable and not is_member(tokens, index) for index, token in enumerate(tokens))

@@ -16,6 +16,7 @@ accepted:
 - {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a], items: {type: object, properties: {a: {type: string, default: x}}}}
 - {type: object, properties: {a-b: {type: integer}}, x-kubernetes-validations: [{rule: self.a__dash__b > 0, fieldPath: "['a-b']"}]}
 - {type: object, additionalProperties: {type: integer}, x-kubernetes-validations: [{rule: self.any > 0, fieldPath: .any}]}
+- {type: object, properties: {low: {type: integer}}, x-kubernetes-validations: [{rule: "self.?low.hasValue() && [{'a': 1}].all(self, self.a > 0)"}]}
 - root: {type: object, properties: {metadata: {type: object, properties: {name: {type: string, maxLength: 9}}}}}
 - root: {type: object, properties: {spec: {type: string}}, x-kubernetes-validations: [{rule: self.metadata.name != self.kind}]}
 refused:
@@ -62,6 +63,8 @@ refused:
 - {type: integer, x-kubernetes-validations: [{rule: self > 0, fieldPath: .a}]}
 - {type: integer, x-kubernetes-validations: [{rule: self > 0, optionalOldSelf: true}]}
 - {type: object, properties: {low: {type: integer}}, x-kubernetes-validations: [{rule: self.lwo > 0}]}
+- {type: object, properties: {low: {type: integer}}, x-kubernetes-validations: [{rule: "self.?lwo.hasValue()"}]}
+- {type: object, properties: {low: {type: integer}}, x-kubernetes-validations: [{rule: "[1].all(self, self > 0) && self.lwo > 0"}]}
 - {type: array, maxItems: 5, items: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}
 - root: {type: string}
 - root: {properties: {a: {type: string}}}

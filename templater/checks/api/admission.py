@@ -1,6 +1,5 @@
 """Webhook configurations, and admission policies with their bindings."""
 
-from templater.cel.errors import BadSyntax, CannotRun
 from templater.checks.api import metadata, webhooks
 from templater.checks.api.rules import (
     REQUIRED,
@@ -13,7 +12,6 @@ from templater.checks.api.rules import (
     exactly_one,
     form,
     form_or_empty,
-    invalid,
     lone_wildcards,
     one_of,
     required,
@@ -41,12 +39,7 @@ _RULE = {
     "resourceNames": UNIQUE | each(form_or_empty("path-segment")),
     "scope": one_of("Cluster Namespaced *"),
 }
-_EXPRESSIONS = {
-    "matchConditions": ("expression",),
-    "variables": ("expression",),
-    "validations": ("expression", "messageExpression"),
-    "auditAnnotations": ("valueExpression",),
-}
+_WITH_EXPRESSIONS = ("matchConditions", "variables", "validations", "auditAnnotations")
 
 _FIELDS: Fields = {
     f"{_GROUP}.MutatingWebhook": _WEBHOOK,
@@ -136,21 +129,10 @@ def _overlap(resources: list[str]) -> bool:
 
 def _expressions(owner: Data, path: Path) -> Problems:
     yield from unique_field(owner.get("matchConditions", ()), "name", (*path, "matchConditions"))
-    for section, fields in _EXPRESSIONS.items():
-        for index, item in enumerate(owner.get(section, ())):
-            for field in filter(item.get, fields):
-                yield from _syntax(item[field], (*path, section, index, field))
+    if any(map(owner.get, _WITH_EXPRESSIONS)):
+        from templater.checks.api.admission_expressions import malformed_expressions
 
-
-def _syntax(expression: str, path: Path) -> Problems:
-    from templater.cel.language import language_of
-
-    try:
-        language_of().parse(expression)
-    except BadSyntax as error:
-        yield invalid(path, str(error))
-    except CannotRun:
-        return
+        yield from malformed_expressions(owner, path)
 
 
 TABLES = Tables(

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from templater.cel.errors import BadSyntax, CannotRun
-from templater.cel.tokens import is_member, reads, tokens_of
+from templater.cel.names import field_read, free_names
+from templater.cel.tokens import reads, tokens_of
 from templater.checks.api.crd_rules import field_steps, rule_language
 from templater.checks.api.crd_values import names_in_rules
 from templater.checks.api.custom import EMBEDDED, RULES
@@ -63,6 +64,12 @@ def _tokens(source: str) -> Sequence[str]:
 
 
 @lru_cache(maxsize=1024)
+def _reads_of_self(source: str) -> Sequence[int]:
+    tokens = _tokens(source)
+    return [index for index in free_names(tokens) if tokens[index] == "self"]
+
+
+@lru_cache(maxsize=1024)
 def _syntax_error(source: str) -> str | None:
     try:
         rule_language().parse(source)
@@ -77,19 +84,14 @@ def _expression(source: str, schema: Schema, path: Path) -> Problems:
     if error := _syntax_error(source):
         yield Problem("invalid", path, error, "correct the expression")
         return
-    tokens = _tokens(source)
-    starts = [index for index, token in enumerate(tokens) if token == "self" and not is_member(tokens, index)]
-    # A loop may name its variable `self` too.
-    if not any(tokens[index - 1] in ("(", ",") and list(tokens[index + 1 : index + 2]) == [","] for index in starts):
-        for index in starts:
-            yield from _undeclared_field(tokens, index + 1, schema, path)
+    for index in _reads_of_self(source):
+        yield from _undeclared_field(_tokens(source), index, schema, path)
 
 
 def _undeclared_field(tokens: Sequence[str], index: int, schema: Schema, path: Path) -> Problems:
-    """Follows the fields that are read from `index` on, for as long as the schema declares some."""
+    """Follows the fields that are read of the name at `index`, for as long as the schema declares some."""
     while schema.get("type") == "object" and schema.get("properties") and not schema.get("additionalProperties"):
-        dot, name, following = [*tokens[index : index + 3], "", "", ""][:3]
-        if dot != "." or not name.isidentifier() or following == "(":
+        if not (name := field_read(tokens, index)):
             return
         fields = {spelt: field for key, field in schema["properties"].items() for spelt in names_in_rules(key)}
         if schema.get(EMBEDDED):
@@ -97,4 +99,4 @@ def _undeclared_field(tokens: Sequence[str], index: int, schema: Schema, path: P
         if name not in fields:
             yield Problem("invalid", path, f"reads {name}, which the schema does not declare", suggest(name, fields))
             return
-        schema, index = fields[name], index + 2
+        schema, index = fields[name], tokens.index(name, index + 1)
