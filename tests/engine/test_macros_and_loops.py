@@ -66,3 +66,18 @@ def test_a_huge_number_is_refused_at_its_line(project, number):
     error = mistake(project, f"a: {{{{ {number} }}}}")
 
     assert (error.line, error.message) == (first_line(project), "this number is too large")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% macro m(n) %}{% if n %}{% for k in [1] %}{% if k %}{{ m(n=n - 1) | string | trim }}{% endif %}{% endfor %}"
+        "{% else %}end{% endif %}{% endmacro %}\na: {{ m(245) }}",
+        "a: {% for k in [1] recursive %}{% if loop.depth < 330 %}{{ loop([1]) }}{% else %}end{% endif %}{% endfor %}",
+    ],
+    ids=["macro", "loop"],
+)
+def test_the_command_follows_a_recursion_for_hundreds_of_calls(project, text):
+    project.chart(text)
+
+    assert "a: end" in project.run("render chart --no-check", env={}).stdout
