@@ -24,10 +24,12 @@ def filled(pattern: str, names: Mapping[str, str]) -> str:
 @lru_cache(maxsize=4096)
 def _filler(pattern: str) -> Callable[[Mapping[str, str]], str]:
     """A fleet fills the same few patterns for every release."""
-    texts, placeholders = parts(pattern)[::2], parts(pattern)[1::2]
+    pieces = parts(pattern)
+    texts, placeholders = pieces[::2], pieces[1::2]
     if not placeholders:
         return lambda names: texts[0]
-    form, pick = "%s".join(part.replace("%", "%%") for part in texts), itemgetter(*placeholders)
+    form = "%s".join(part.replace("%", "%%") for part in texts)
+    pick = itemgetter(*placeholders)
     return lambda names: form % pick(names)
 
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Protocol, cast
 
 from jinja2 import nodes
 from jinja2.runtime import LoopContext
 
 from templater.engine.compiler.expressions import BODY, Expressions, constant
 from templater.engine.compiler.indenting import indents_itself
-from templater.engine.compiler.outline import Role, read_early
+from templater.engine.compiler.outline import Outline, Role, read_early
 from templater.engine.compiler.parsing import Slot
 from templater.engine.compiler.targets import Target, named, target_of
+from templater.engine.compiler.wording import Wording
 from templater.engine.runtime.access import iterate
 from templater.engine.runtime.blocks import Block, Break, Continue, Step, traced
 from templater.engine.runtime.context import Context, Expression, Statement, Variables
@@ -21,17 +22,23 @@ from templater.engine.runtime.skeleton import Piece, as_data, as_text
 from templater.engine.runtime.undefined import Undefined
 from templater.yamlio.nodes import Node
 
-if TYPE_CHECKING:
-    from templater.engine.compiler.template import Template
-
 _Turns = Callable[[Node, Variables, Context, list[Node], Callable[..., Node] | None, int], None]
 """Runs a loop over some items. The last two arguments are those of a recursive one: how to go deeper, and its depth."""
+
+
+class _File(Protocol):
+    """What compiling needs of a `Template`."""
+
+    outline: Outline
+    wording: Wording
+
+    def blamed(self, step: Callable[[], list[Step]]) -> list[Step]: ...
 
 
 class Statements:
     """Compiles those of one file."""
 
-    def __init__(self, template: "Template") -> None:
+    def __init__(self, template: _File) -> None:
         self._template, self._outline, self._wording = template, template.outline, template.wording
         self._expressions = Expressions(template.wording)
         self._result = as_text if template.outline.role is Role.TEXT else as_data
