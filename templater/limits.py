@@ -18,6 +18,8 @@ DEPENDENCIES = 1_000
 # These two stop a runaway template long before it has any output to measure.
 RENDER_STEPS = 2_000_000
 RENDER_TEXT_BYTES = 4 * OUTPUT_BYTES
+# Each branch, loop and filter around a macro's call takes frames of its own. This allows 20 for each of 250 calls.
+RENDER_FRAMES = 5000
 
 PLANNED_NODES = 50_000
 PLANNED_PODS = 500_000

@@ -1,4 +1,4 @@
-"""Spares the command work that libraries do on import and that most runs never need, and deepens its stack.
+"""Spares the command work that libraries do when they are imported, and that most runs never need.
 
 This changes the whole process, so only the command does it, and never the Python API.
 """
@@ -6,6 +6,7 @@ This changes the whole process, so only the command does it, and never the Pytho
 import importlib.util
 import re
 import sys
+import threading
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -18,13 +19,11 @@ _TAKEN_EARLY = {
     ("jinja2.utils", "urllib.parse"),
 }
 _SELDOM_USED = {"calendar", "hashlib", "ipaddress", "linecache", "socket", "tokenize", "zlib"}
-# Each branch, loop and filter around a macro's call takes frames of its own. This allows 20 for each of 250 calls.
-_STACK_FRAMES = 5000
+_LOADING = threading.Lock()
 
 
 def spare_start_up() -> None:
     """Call it before any library is imported."""
-    sys.setrecursionlimit(_STACK_FRAMES)
     re.compile = _compile_when_needed
     _skip_jinja_front()
     for name in (_SELDOM_USED | {taken for _, taken in _TAKEN_EARLY}) - sys.modules.keys():
@@ -46,8 +45,9 @@ class _LazyModule(ModuleType):
         return self._loaded(name)
 
     def _loaded(self, name: str) -> Any:
-        if sys.modules.get(self.__name__) is self:
-            del sys.modules[self.__name__]
+        with _LOADING:
+            if sys.modules.get(self.__name__) is self:
+                del sys.modules[self.__name__]
         value = getattr(importlib.import_module(self.__name__), name)
         setattr(self, name, value)
         return value

@@ -17,6 +17,7 @@ from templater.engine.runtime.budget import fresh_budget, spend_size
 from templater.engine.runtime.context import Context, Variables
 from templater.engine.runtime.functions import FUNCTIONS
 from templater.engine.runtime.skeleton import as_documents, as_text
+from templater.engine.runtime.stack import DEEP_STACK
 from templater.engine.runtime.strings import to_text
 from templater.engine.runtime.undefined import Undefined
 from templater.errors import TemplaterError
@@ -39,7 +40,7 @@ class Renderer:
         self._scope.update(names)
         self._results.clear()
         self.components = AskedComponents()
-        with fresh_budget():
+        with fresh_budget(), DEEP_STACK:
             documents = [document for template in templates for document in self._run(template)]
         self.components.refuse_slips(self._chart.written_strings)
         return documents

@@ -1,5 +1,7 @@
 """The corners of calls and loops: what a name means there, and which line a mistake is blamed on."""
 
+import sys
+
 import pytest
 
 import templater
@@ -77,7 +79,8 @@ def test_a_huge_number_is_refused_at_its_line(project, number):
     ],
     ids=["macro", "loop"],
 )
-def test_the_command_follows_a_recursion_for_hundreds_of_calls(project, text):
-    project.chart(text)
+def test_a_recursion_goes_on_for_hundreds_of_calls_and_leaves_pythons_limit_as_it_was(project, text):
+    limit = sys.getrecursionlimit()
 
-    assert "a: end" in project.run("render chart --no-check", env={}).stdout
+    assert project.spec(text) == {"a": "end"}
+    assert sys.getrecursionlimit() == limit

@@ -26,12 +26,12 @@ from templater.kube.workloads import PodKind
 _COMMON_SUBJECTS = (
     config.TABLES,
     containers.TABLES,
-    Tables(metadata.FIELDS, metadata.KINDS),
+    metadata.TABLES,
     networking.TABLES,
     plugins.TABLES,
     pods.TABLES,
     scaling.TABLES,
-    Tables(scheduling.FIELDS),
+    scheduling.TABLES,
     volumes.TABLES,
     workloads.TABLES,
 )

@@ -4,7 +4,7 @@ from templater.checks.api.gates import Gate, Gates
 from templater.checks.api.rules import (
     LABELS,
     Fields,
-    KindRules,
+    Tables,
     conflict,
     each,
     entries,
@@ -20,7 +20,7 @@ from templater.kube.manifest import Data, Manifest
 from templater.kube.text_forms import as_prefix
 from templater.origins import Path
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "meta.v1.ObjectMeta": {
         "labels": LABELS,
         "annotations": entries("annotation-key"),
@@ -106,8 +106,8 @@ def value_count(requirement: Data, path: Path) -> Problems:
         yield invalid((*path, "values"), f"must be exactly one number for the operator {operator}")
 
 
-KINDS: KindRules = {
-    "core.v1.Namespace": lambda manifest: finalizers(
-        manifest.data.get("spec", {}).get("finalizers", []), ("spec", "finalizers")
-    )
-}
+def _namespace(manifest: Manifest) -> Problems:
+    return finalizers(manifest.data.get("spec", {}).get("finalizers", []), ("spec", "finalizers"))
+
+
+TABLES = Tables(fields=_FIELDS, kinds={"core.v1.Namespace": _namespace})

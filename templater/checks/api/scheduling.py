@@ -5,6 +5,7 @@ from templater.checks.api.rules import (
     OPTIONAL,
     POSITIVE,
     Fields,
+    Tables,
     between,
     conflict,
     each,
@@ -26,7 +27,7 @@ from templater.origins import Path
 _LABEL_KEYS = each(form("label-key"))
 TAINT_EFFECTS = " ".join(taints.EFFECTS)
 
-FIELDS: Fields = {
+_FIELDS: Fields = {
     "core.v1.WeightedPodAffinityTerm": {"weight": between(1, 100)},
     "core.v1.PodAffinityTerm": {
         "topologyKey": form("label-key"),
@@ -138,3 +139,6 @@ def toleration(item: Data, path: Path) -> Problems:
         yield conflict((*path, "operator"), "cannot be Exists when there is a value", "remove the value, or use Equal")
     if "tolerationSeconds" in item and item.get("effect") != taints.NO_EXECUTE:
         yield conflict((*path, "effect"), "must be NoExecute when tolerationSeconds is set", "remove tolerationSeconds")
+
+
+TABLES = Tables(fields=_FIELDS)
