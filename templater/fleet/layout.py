@@ -10,7 +10,6 @@ from typing import NamedTuple
 from templater.files import decode
 from templater.kube.crds import SHARED_CRDS, is_crd
 from templater.kube.manifest import Manifest, manifests_of
-from templater.kube.recurring import Recurring
 from templater.yamlio.reader import read
 from templater.yamlio.writer import dump
 
@@ -64,7 +63,7 @@ def files_of(folder: str, manifests: Sequence[Manifest]) -> Files:
             stem = f"{_UNSAFE.sub('_', stem)[:_LONGEST_STEM]}_{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
         while (path := f"{folder}/{stem}.yaml") in files:
             stem += "_"
-        files[path] = (_header(path) + _dumped(manifest)).encode()
+        files[path] = (_header(path) + (_dump_once(manifest) if is_crd(manifest) else dump(manifest.data))).encode()
     return files
 
 
@@ -73,17 +72,8 @@ def unhashed_name(path: str) -> str:
     return re.sub(r"(_[0-9a-f]{8}_*)?\.yaml$", "", path.rpartition("/")[2])
 
 
-_DUMPS: Recurring[str] = Recurring()
-
-
-def _dumped(manifest: Manifest) -> str:
-    if is_crd(manifest):
-        return _dumped_crd(manifest)
-    return _DUMPS.get(manifest) or _DUMPS.keep(manifest, dump(manifest.data))
-
-
 @lru_cache(maxsize=SHARED_CRDS)
-def _dumped_crd(manifest: Manifest) -> str:
+def _dump_once(manifest: Manifest) -> str:
     return dump(manifest.data)
 
 

@@ -1,6 +1,5 @@
 """The one type that the stages pass: an object as plain data, with the place of each of its fields."""
 
-import marshal
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -24,7 +23,6 @@ class Manifest:
     """
 
     __slots__ = (
-        "_fingerprint",
         "annotations",
         "api_version",
         "at",
@@ -54,7 +52,6 @@ class Manifest:
 
     def _hold(self, tree: Node, at: Origin, data: Data) -> None:
         self.tree, self.at, self.data = tree, at, data
-        self._fingerprint = b""
         metadata = data.get("metadata")
         self.metadata: Data = metadata if type(metadata) is dict else {}
         annotations = self.metadata.get("annotations")
@@ -77,14 +74,6 @@ class Manifest:
         other.has_nulls = has_nulls
         other.size = self.size
         return other
-
-    @property
-    def fingerprint(self) -> bytes:
-        """The same for two objects only if their data is, down to its order and types: `==` takes true for 1."""
-        if not self._fingerprint:
-            # Later versions of the format also tell which strings are one object.
-            self._fingerprint = marshal.dumps(self.data, 2)
-        return self._fingerprint
 
     @property
     def version(self) -> str:

@@ -16,9 +16,8 @@ from templater.checks.api.validator import Validator
 from templater.checks.problem import Problem
 from templater.errors import TemplaterError
 from templater.findings import Finding
-from templater.kube.crds import NO_CRDS, SHARED_CRDS, Crds, is_crd, is_namespaced
+from templater.kube.crds import SHARED_CRDS, Crds, is_crd, is_namespaced
 from templater.kube.manifest import Manifest
-from templater.kube.recurring import Recurring
 from templater.kube.schemas import bundle, decoded, is_builtin_group
 from templater.kube.workloads import POD_KINDS, Workload, borrows_template, workload_of
 from templater.origins import Path, dotted
@@ -51,16 +50,11 @@ class Server:
     def __init__(self, version: str) -> None:
         self.version, self._kinds = version, bundle(version).kinds
         self._gates = gates_of(version)
-        self._faultless: Recurring[bool] = Recurring()
         self._judge_crd = lru_cache(maxsize=SHARED_CRDS)(lambda crd: self._judge(crd, {}))
 
     def judge(self, manifest: Manifest, crds: Crds) -> Verdict:
         """What the server would say to the creation of an object, given these CRDs."""
-        if is_crd(manifest):
-            return self._judge_crd(manifest)
-        if self._faultless.get(manifest):
-            return Verdict([], manifest, workload_of(manifest))
-        return self._judge(manifest, crds)
+        return self._judge_crd(manifest) if is_crd(manifest) else self._judge(manifest, crds)
 
     def _judge(self, manifest: Manifest, crds: Crds) -> Verdict:
         definition = self._kinds.get(f"{manifest.api_version}/{manifest.kind}")
@@ -75,10 +69,7 @@ class Server:
 
             shape = builtin_validator(self.version, "apiextensions.v1.JSONSchemaProps")
             problems += malformed_schemas(read, shape, manifest.has_nulls)
-        verdict = _verdict(manifest, read, problems, NO_CRDS, self._gates)
-        if read is manifest and not verdict.findings:
-            self._faultless.keep(manifest, True)
-        return verdict
+        return _verdict(manifest, read, problems, crds, self._gates)
 
     def _judge_custom(self, manifest: Manifest, crds: Crds) -> Verdict:
         if refusal := self._not_served(manifest, crds):
