@@ -7,6 +7,7 @@ import select
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
@@ -14,6 +15,8 @@ from typing import Any, NamedTuple, NoReturn
 from templater.errors import TemplaterError
 
 Serve = Callable[[Any], Any]
+
+_SECONDS_BETWEEN_SIGNALS = 0.05
 
 
 def forked_answers(serve: Serve, count: int, next_task: Callable[[int], Any]) -> Iterator[tuple[int, Any, Any]]:
@@ -36,12 +39,10 @@ def forked_answers(serve: Serve, count: int, next_task: Callable[[int], Any]) ->
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         raise TemplaterError("a worker process was killed", hint="the machine may be short of memory") from None
     finally:
-        for worker in workers:
-            worker.end()
-        for worker in workers:
-            worker.wait()
         for descriptor in lifeline:
             os.close(descriptor)
+        for worker in workers:
+            worker.wait()
 
 
 def _first_to_answer(numbers_by_descriptor: dict[int, int]) -> int:
@@ -91,9 +92,6 @@ class _Worker:
             raise answer.error
         return answer
 
-    def end(self) -> None:
-        os.kill(self._pid, signal.SIGTERM)
-
     def wait(self) -> None:
         os.waitpid(self._pid, 0)
         self._answers.close()
@@ -104,9 +102,9 @@ class _Worker:
 def _work(serve: Serve, tasks: _Pipe, answers: _Pipe, lifeline: _Pipe, mask: Iterable[int]) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        # As an exception, so that a program that the worker is running is ended with it.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
+        signal.signal(signal.SIGTERM, _unwind)
+        os.close(lifeline.writing)
+        threading.Thread(target=_end_with, args=(lifeline.reading,), daemon=True).start()
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         incoming, outgoing = os.fdopen(tasks.reading, "rb"), os.fdopen(answers.writing, "wb")
         while True:
@@ -121,11 +119,21 @@ def _work(serve: Serve, tasks: _Pipe, answers: _Pipe, lifeline: _Pipe, mask: Ite
         os._exit(0)
 
 
-def _end_with_parent(lifeline: _Pipe) -> None:
-    """A worker that outlived a killed build would hold its lock for ever. Nothing is ever written to the lifeline."""
-    os.close(lifeline.writing)
-    os.read(lifeline.reading, 1)
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+def _unwind(*_: object) -> None:
+    """Ends the worker with an exception, so that a program that it is running is ended too."""
+    if not isinstance(sys.exception(), SystemExit):
+        sys.exit()
+
+
+def _end_with(lifeline: int) -> None:
+    """Ends the worker once its parent closes the lifeline, or is killed. Nothing is ever written to it.
+
+    Python misses a signal that comes just before it blocks in a read, so one is not enough.
+    """
+    os.read(lifeline, 1)
+    while True:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        time.sleep(_SECONDS_BETWEEN_SIGNALS)
 
 
 class _Pickler(pickle.Pickler):

@@ -159,3 +159,32 @@ except ZeroDivisionError:
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
 
     assert (done.stdout, done.stderr) == ("ended\n", "")
+
+
+def test_a_worker_that_misses_the_first_signal_still_ends():
+    # Python misses a signal that comes just before it blocks in a read. This worker misses it on purpose.
+    code = """
+import os, signal, time
+from templater.workers import parallel_map
+
+reading, writing = os.pipe()
+
+def job(number):
+    if number:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        os.write(writing, b"!")
+        signal.sigwait([signal.SIGTERM])
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        time.sleep(20)
+    os.read(reading, 1)
+    return 1 / number
+
+try:
+    parallel_map(job, [0, 1], 2)
+except ZeroDivisionError:
+    print("ended")
+"""
+
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
+
+    assert (done.stdout, done.stderr) == ("ended\n", "")
