@@ -30,7 +30,7 @@ def charts() -> Figures:
         yield f"render of {count:,} templates, s", seconds("templater render wide")
         yield "the same by Helm, s", seconds("helm template wide-helm")
         yield "the same by templater.render, repeated, s", seconds(partial(templater.render, "wide"))
-        # Those differ only in their wording, and so are compiled once. Each of these has a variable of its own.
+        # Those differ only in their wording, and so are parsed once. Each of these has a variable of its own.
         unlike = {f"t{i}.yaml.j2": CONFIG_MAP % f"c{i}" + re.sub(r"\bv\b", f"v{i}", ours) for i in range(count)}
         chart("unlike", unlike, defaults)
         yield "as many templates that share no outline, s", seconds("templater render unlike")
