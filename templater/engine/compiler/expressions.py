@@ -96,6 +96,9 @@ class Expressions:
         return lambda variables, context: tuple(items(variables, context))
 
     def _list(self, node: nodes.List) -> Expression:
+        constants = [self._wording.word(item.value) for item in node.items if type(item) is nodes.Const]
+        if len(constants) == len(node.items):
+            return constant(constants)  # no template can change a list
         items = [self.of(item) for item in node.items]
         return lambda variables, context: [defined(item(variables, context)) for item in items]
 
@@ -110,15 +113,27 @@ class Expressions:
         return lambda variables, context: tilde(parts(variables, context))
 
     def _unary(self, node: nodes.UnaryExpr) -> Expression:
-        apply, operand = _OPERATORS[type(node)], self.of(node.node)
-        return lambda variables, context: apply(operand(variables, context))
+        return self._applied(_OPERATORS[type(node)], self.of(node.node), ())
 
     def _binary(self, node: nodes.BinExpr) -> Expression:
-        apply, left, right = _OPERATORS[type(node)], self.of(node.left), self.of(node.right)
-        return lambda variables, context: apply(left(variables, context), right(variables, context))
+        return self._applied(_OPERATORS[type(node)], self.of(node.left), [node.right])
+
+    def _applied(self, function: Callable[..., Node], subject: Expression, others: Sequence[nodes.Node]) -> Expression:
+        """An operator, filter or test. The commonest forms are written out, which spares each of them a call or two."""
+        if not others:
+            return lambda variables, context: function(subject(variables, context))
+        if len(others) > 1:
+            return _positional_call(constant(function), [subject, *map(self.of, others)])
+        if type(other := others[0]) is nodes.Const:
+            fixed = self._wording.word(other.value)
+            return lambda variables, context: function(subject(variables, context), fixed)
+        second = self.of(other)
+        return lambda variables, context: function(subject(variables, context), second(variables, context))
 
     def _comparison(self, node: nodes.Compare) -> Expression:
         first = self.of(node.expr)
+        if len(node.ops) == 1:
+            return self._applied(_COMPARISONS[node.ops[0].op], first, [node.ops[0].expr])
         links = [(_COMPARISONS[link.op], self.of(link.expr)) for link in node.ops]
 
         def compare(variables: Variables, context: Context) -> bool:
@@ -166,10 +181,9 @@ class Expressions:
     def _filter(self, node: nodes.Filter | nodes.Test) -> Expression:
         function = (FILTERS if type(node) is nodes.Filter else TESTS)[node.name]
         subject = self.of(node.node) if node.node else variable(BODY)
-        arguments = [subject, *map(self.of, node.args)]
-        if not _is_positional(node):
-            return self._application(constant(function), arguments, node)
-        return _positional_call(constant(function), arguments)
+        if _is_positional(node):
+            return self._applied(function, subject, node.args)
+        return self._application(constant(function), [subject, *map(self.of, node.args)], node)
 
     def _application(
         self,
@@ -213,7 +227,13 @@ def _positional_call(callee: Expression, arguments: Sequence[Expression]) -> Exp
 
 
 def _many(expressions: Sequence[Expression]) -> _Many:
-    return lambda variables, context: [expression(variables, context) for expression in expressions]
+    def values(variables: Variables, context: Context) -> list[Node]:
+        found = []
+        for expression in expressions:  # a comprehension would be one more call
+            found.append(expression(variables, context))
+        return found
+
+    return values
 
 
 _COMPILERS: dict[type, Callable[[Expressions, Any], Expression]] = {

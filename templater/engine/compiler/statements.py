@@ -214,7 +214,10 @@ class Statements:
 
     def _set(self, node: nodes.Assign | nodes.AssignBlock, at_top: bool) -> Statement:
         value = self._expressions.of(node.node) if isinstance(node, nodes.Assign) else self._filtered(node)
-        return _assignment(target_of(node.target, self._wording, at_top), value)
+        if type(node.target) is nodes.Name:
+            return _binding(node.target.name, at_top, value)
+        target = target_of(node.target, self._wording, at_top)
+        return lambda variables, context, output: target(variables, context, value(variables, context))
 
     def _with(self, node: nodes.With, at_top: bool) -> Statement:
         targets = [target_of(target, self._wording) for target in node.targets]
@@ -230,10 +233,10 @@ class Statements:
         return run
 
     def _definition(self, node: nodes.Macro, at_top: bool) -> Statement:
-        target, macro = named(node.name, at_top), self._macro(node)
+        macro = self._macro(node)
         if at_top and self._outline.role is Role.MACROS and not node.args:
-            return _assignment(target, lambda variables, context: context.shared(macro(variables, context)))
-        return _assignment(target, macro)
+            return _binding(node.name, at_top, lambda variables, context: context.shared(macro(variables, context)))
+        return _binding(node.name, at_top, macro)
 
     def _macro(self, node: nodes.Macro | nodes.CallBlock) -> Expression:
         """Makes the function that a template calls."""
@@ -262,7 +265,7 @@ class Statements:
         return define
 
     def _import(self, node: nodes.Import, at_top: bool) -> Statement:
-        return _assignment(named(node.target, at_top), self._module(node))
+        return _binding(node.target, at_top, self._module(node))
 
     def _import_from(self, node: nodes.FromImport, at_top: bool) -> Statement:
         module, file = self._module(node), self._expressions.of(node.template)
@@ -285,8 +288,11 @@ class Statements:
         return lambda variables, context: context.module(name(variables, context), variables if with_context else None)
 
 
-def _assignment(target: Target, value: Expression) -> Statement:
-    return lambda variables, context, output: target(variables, context, value(variables, context))
+def _binding(name: str, at_top: bool, value: Expression) -> Statement:
+    def run(variables: Variables, context: Context, output: list[Node]) -> None:
+        (context if at_top else variables)[name] = value(variables, context)
+
+    return run
 
 
 _COMPILERS: dict[type, Callable[[Statements, Any, bool], Statement]] = {

@@ -85,7 +85,7 @@ def sliced(value: Node, start: Node, stop: Node, step: Node) -> Node:
 
 
 def _get(mapping: dict[str, Node], key: Node, default: Node = None) -> Node:
-    value = None if key is None else mapping.get(strings.to_text(key))
+    value = None if key is None else mapping.get(key if isinstance(key, str) else strings.to_text(key))
     return default if value is None else value
 
 
@@ -130,9 +130,9 @@ def method(value: Node, name: str, site: Site) -> Any:
         return partial(_MAP_METHODS[name], {}) if name in _MAP_METHODS else lambda *_, **__: None
     if isinstance(value, dict):
         methods = _MAP_METHODS
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         methods = _LIST_METHODS
-    elif isinstance(value, str | int | float):
+    elif isinstance(value, (str, int, float)):
         methods = _TEXT_METHODS
         if name in methods:
             value = strings.to_text(value)
@@ -178,12 +178,10 @@ def iterate(value: Node, name: str | None = None) -> Iterable[Node]:
 
 def contains(item: Node, container: Node) -> bool:
     """`item in container`. Nothing is in an absent value, and a map's keys are compared as text."""
-    defined(item)
-    if container is None:
-        return False
-    if isinstance(container, dict | str):
+    if not isinstance(item, str) and isinstance(container, (dict, str)):
         return item is not None and strings.to_text(item) in container
-    return item in container
+    defined(item)
+    return container is not None and item in container
 
 
 def make_map(entries: Iterable[tuple[Node, Node]]) -> Map:

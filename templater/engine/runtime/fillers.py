@@ -77,7 +77,7 @@ def lone_holes(texts: Sequence[str]) -> list[int]:
 def _as_data(value: Node, hole: Hole) -> Node:
     if value is NOTHING:
         return None
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         # A null in a values file's list is data; in a list that an expression made, it is an absent item.
         spend_size(8 * len(value))
         spend_steps(1)
