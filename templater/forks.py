@@ -39,6 +39,8 @@ def forked_answers(serve: Serve, count: int, next_task: Callable[[int], Any]) ->
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         raise TemplaterError("a worker process was killed", hint="the machine may be short of memory") from None
     finally:
+        for worker in workers:
+            worker.end()
         for descriptor in lifeline:
             os.close(descriptor)
         for worker in workers:
@@ -91,6 +93,10 @@ class _Worker:
             answer.error.add_note(answer.traceback)
             raise answer.error
         return answer
+
+    def end(self) -> None:
+        """The lifeline would end it too, but often only with its second signal."""
+        os.kill(self._pid, signal.SIGTERM)
 
     def wait(self) -> None:
         os.waitpid(self._pid, 0)
