@@ -17,6 +17,7 @@ from templater.errors import TemplaterError
 Serve = Callable[[Any], Any]
 
 _SECONDS_BETWEEN_SIGNALS = 0.05
+_MOST_SIGNALS = 60
 
 
 def forked_answers(serve: Serve, count: int, next_task: Callable[[int], Any]) -> Iterator[tuple[int, Any, Any]]:
@@ -106,40 +107,54 @@ class _Worker:
 
 
 def _work(serve: Serve, tasks: _Pipe, answers: _Pipe, lifeline: _Pipe, mask: Iterable[int]) -> NoReturn:
+    """No exception may leave this, not even one from a late signal, or the worker would run its parent's code."""
     try:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, _unwind)
-        os.close(lifeline.writing)
-        threading.Thread(target=_end_with, args=(lifeline.reading,), daemon=True).start()
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        incoming, outgoing = os.fdopen(tasks.reading, "rb"), os.fdopen(answers.writing, "wb")
-        while True:
-            task = pickle.load(incoming)
-            try:
-                _send(serve(task), outgoing)
-            except Exception as error:
-                import traceback
-
-                _send(_Raised(error, traceback.format_exc()), outgoing)
+        try:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            signal.signal(signal.SIGTERM, _unwind)
+            os.close(lifeline.writing)
+            threading.Thread(target=_end_with, args=(lifeline.reading,), daemon=True).start()
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            _answer_tasks(serve, tasks, answers)
+        finally:
+            _take_no_more_signals()
     finally:
         os._exit(0)
 
 
+def _answer_tasks(serve: Serve, tasks: _Pipe, answers: _Pipe) -> NoReturn:
+    incoming, outgoing = os.fdopen(tasks.reading, "rb"), os.fdopen(answers.writing, "wb")
+    while True:
+        task = pickle.load(incoming)
+        try:
+            _send(serve(task), outgoing)
+        except Exception as error:
+            import traceback
+
+            _send(_Raised(error, traceback.format_exc()), outgoing)
+
+
 def _unwind(*_: object) -> None:
     """Ends the worker with an exception, so that a program that it is running is ended too."""
-    if not isinstance(sys.exception(), SystemExit):
-        sys.exit()
+    _take_no_more_signals()
+    sys.exit()
+
+
+def _take_no_more_signals() -> None:
+    # With SIG_IGN, Python would complain of a signal that has arrived and is yet to be handled.
+    signal.signal(signal.SIGTERM, lambda *_: None)
 
 
 def _end_with(lifeline: int) -> None:
     """Ends the worker once its parent closes the lifeline, or is killed. Nothing is ever written to it.
 
-    Python misses a signal that comes just before it blocks in a read, so one is not enough.
+    Python misses a signal that comes just before it blocks in a read, and drops an exception raised in a finalizer.
     """
     os.read(lifeline, 1)
-    while True:
+    for _ in range(_MOST_SIGNALS):
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
         time.sleep(_SECONDS_BETWEEN_SIGNALS)
+    os._exit(0)
 
 
 class _Pickler(pickle.Pickler):

@@ -188,3 +188,41 @@ except ZeroDivisionError:
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
 
     assert (done.stdout, done.stderr) == ("ended\n", "")
+
+
+@pytest.mark.parametrize(
+    "cleaning_up",
+    ["raise", "time.sleep(20)"],
+    ids=["passes-the-exception-on", "swallows-it"],
+)
+def test_a_worker_finishes_a_slow_clean_up_and_then_ends(cleaning_up):
+    code = f"""
+import os, time
+from templater.workers import parallel_map
+
+reading, writing = os.pipe()
+
+def job(number):
+    if number:
+        try:
+            os.write(writing, b"!")
+            time.sleep(20)
+        except SystemExit:
+            try:
+                raise OSError
+            except OSError:
+                time.sleep(0.2)
+            os.write(1, b"cleaned ")
+            {cleaning_up}
+    os.read(reading, 1)
+    return 1 / number
+
+try:
+    parallel_map(job, [0, 1], 2)
+except ZeroDivisionError:
+    print("ended")
+"""
+
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
+
+    assert (done.stdout, done.stderr) == ("cleaned ended\n", "")
