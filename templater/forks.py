@@ -148,6 +148,7 @@ def _take_no_more_signals() -> None:
 def _end_with(lifeline: int) -> None:
     """Ends the worker once its parent closes the lifeline, or is killed. Nothing is ever written to it.
 
+    A worker that outlived a killed build would hold its lock for ever.
     Python misses a signal that comes just before it blocks in a read, and drops an exception raised in a finalizer.
     """
     os.read(lifeline, 1)

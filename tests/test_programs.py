@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -141,41 +142,21 @@ def test_results_keep_their_types_between_processes():
     assert repr(results) == repr([{Origin("a.yaml", 1): (1,)}, {Origin("a.yaml", 2): (2,)}])
 
 
-def test_a_worker_that_is_ended_as_it_starts_does_end():
-    # Python drops an exception that a signal's handler raises in a fork's hooks. Each later worker lingers in one.
-    code = """
+# One worker's job fails, once the other's has said `ready()`, and so that other is ended.
+FAILING_MAP = """
 import os, signal, sys, time
-from templater.workers import parallel_map
-
-forks = []
-os.register_at_fork(after_in_parent=lambda: forks.append(1), after_in_child=lambda: time.sleep(len(forks)))
-signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
-try:
-    parallel_map(lambda number: 1 / number, [0, 1], 2)
-except ZeroDivisionError:
-    print("ended")
-"""
-
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
-
-    assert (done.stdout, done.stderr) == ("ended\n", "")
-
-
-def test_a_worker_that_misses_the_first_signal_still_ends():
-    # Python misses a signal that comes just before it blocks in a read. This worker misses it on purpose.
-    code = """
-import os, signal, time
 from templater.workers import parallel_map
 
 reading, writing = os.pipe()
 
+def ready():
+    os.write(writing, b"!")
+
+{setting_up}
+
 def job(number):
     if number:
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-        os.write(writing, b"!")
-        signal.sigwait([signal.SIGTERM])
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-        time.sleep(20)
+        other_job()
     os.read(reading, 1)
     return 1 / number
 
@@ -185,9 +166,39 @@ except ZeroDivisionError:
     print("ended")
 """
 
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
 
-    assert (done.stdout, done.stderr) == ("ended\n", "")
+def output_of_failing_map(setting_up):
+    """Its standard output and error. `setting_up` defines `other_job`."""
+    code = FAILING_MAP.format(setting_up=textwrap.dedent(setting_up))
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
+    return done.stdout, done.stderr
+
+
+def test_a_worker_that_is_ended_as_it_starts_does_end():
+    # Python drops an exception that a signal's handler raises in a fork's hooks. Each later worker lingers in one.
+    setting_up = """
+        forks = []
+        os.register_at_fork(after_in_parent=lambda: forks.append(1), after_in_child=lambda: time.sleep(len(forks)))
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+        other_job = ready
+        ready()
+    """
+
+    assert output_of_failing_map(setting_up) == ("ended\n", "")
+
+
+def test_a_worker_that_misses_the_first_signal_still_ends():
+    # Python misses a signal that comes just before it blocks in a read. This worker misses it on purpose.
+    setting_up = """
+        def other_job():
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+            ready()
+            signal.sigwait([signal.SIGTERM])
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+            time.sleep(20)
+    """
+
+    assert output_of_failing_map(setting_up) == ("ended\n", "")
 
 
 @pytest.mark.parametrize(
@@ -196,33 +207,18 @@ except ZeroDivisionError:
     ids=["passes-the-exception-on", "swallows-it"],
 )
 def test_a_worker_finishes_a_slow_clean_up_and_then_ends(cleaning_up):
-    code = f"""
-import os, time
-from templater.workers import parallel_map
-
-reading, writing = os.pipe()
-
-def job(number):
-    if number:
-        try:
-            os.write(writing, b"!")
-            time.sleep(20)
-        except SystemExit:
+    setting_up = f"""
+        def other_job():
             try:
-                raise OSError
-            except OSError:
-                time.sleep(0.2)
-            os.write(1, b"cleaned ")
-            {cleaning_up}
-    os.read(reading, 1)
-    return 1 / number
+                ready()
+                time.sleep(20)
+            except SystemExit:
+                try:
+                    raise OSError
+                except OSError:
+                    time.sleep(0.2)
+                os.write(1, b"cleaned ")
+                {cleaning_up}
+    """
 
-try:
-    parallel_map(job, [0, 1], 2)
-except ZeroDivisionError:
-    print("ended")
-"""
-
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=15)
-
-    assert (done.stdout, done.stderr) == ("cleaned ended\n", "")
+    assert output_of_failing_map(setting_up) == ("cleaned ended\n", "")

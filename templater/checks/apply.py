@@ -1,6 +1,7 @@
 """What the API server takes from `kubectl create`, and refuses from a server-side apply."""
 
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from templater.findings import Finding
@@ -20,26 +21,19 @@ class _Field(NamedTuple):
     below: "dict[str, _Field]"
 
 
-_Repeat = tuple[Path, tuple[str, ...]]
-"""The path of an item, and the keys in which it repeats an earlier one."""
-
-
 def duplicate_keys(manifest: Manifest, version: str) -> list[Finding]:
     """An error for each list item that has the key of an earlier one. The object must have passed the schema."""
-    repeats = _repeats(manifest.data, _fields_of_kind(version, manifest.api_version, manifest.kind))
-    return [_finding(manifest, path, keys) for path, keys in repeats] if repeats else []
+    definition = bundle(version).kinds.get(f"{manifest.api_version}/{manifest.kind}")
+    repeats: list[tuple[Path, tuple[str, ...]]] = []
+    if definition:
+        _collect(manifest.data, _fields(version, definition), (), repeats)
+    return [_finding(manifest, path, keys) for path, keys in repeats]
 
 
 def _finding(manifest: Manifest, path: Path, keys: tuple[str, ...]) -> Finding:
     what = f"the {' and '.join(keys)} of an earlier item" if keys else "an earlier item"
     message = f"repeats {what}, which server-side apply refuses"
     return manifest.finding("apply/duplicate-key", (*path, *keys[:1]), message, "keep only the one that should count")
-
-
-@lru_cache(maxsize=1024)
-def _fields_of_kind(version: str, api_version: str, kind: str) -> dict[str, _Field]:
-    definition = bundle(version).kinds.get(f"{api_version}/{kind}")
-    return _fields(version, definition) if definition else {}
 
 
 @cache
@@ -56,33 +50,28 @@ def _fields(version: str, definition: str) -> dict[str, _Field]:
     return fields
 
 
-def _repeats(data: Data, fields: dict[str, _Field]) -> list[_Repeat]:
-    found: list[_Repeat] = []
-    for name in data:
+def _collect(data: Data, fields: dict[str, _Field], path: Path, repeats: list[tuple[Path, tuple[str, ...]]]) -> None:
+    for name, value in data.items():
         if name not in fields:
             continue
-        value, (keys, defaults, below) = data[name], fields[name]
-        if type(value) is dict:
-            if not below.keys().isdisjoint(value) and (inner := _repeats(value, below)):
-                found += _under((name,), inner)
+        field, here = fields[name], (*path, name)
+        if isinstance(value, dict):
+            _collect(value, field.below, here, repeats)
             continue
-        if keys is not None and len(value) > 1:
-            for index in _repeated(value, keys, defaults):
-                found.append(((name, index), keys))
-        for index, item in enumerate(value) if below else ():
-            if inner := _repeats(item, below):
-                found += _under((name, index), inner)
-    return found
+        if field.keys is not None and len(value) > 1:
+            repeats += [((*here, index), field.keys) for index in _repeated(value, field.keys, field.defaults)]
+        if field.below:
+            for index, item in enumerate(value):
+                _collect(item, field.below, (*here, index), repeats)
 
 
-def _under(above: Path, repeats: list[_Repeat]) -> list[_Repeat]:
-    return [((*above, *path), keys) for path, keys in repeats]
-
-
-def _repeated(items: list[Any], keys: tuple[str, ...], defaults: Data) -> list[int]:
-    firsts = {item.get(keys[0]) for item in items} if keys else set(items)
-    if len(firsts) == len(items):
-        return []
-    identities = [tuple(item.get(key, defaults.get(key)) for key in keys) for item in items] if keys else items
-    first_index = {identity: index for index, identity in reversed(list(enumerate(identities)))}
-    return [index for index, identity in enumerate(identities) if first_index[identity] != index]
+def _repeated(items: list[Any], keys: tuple[str, ...], defaults: Data) -> Iterator[int]:
+    firsts = [item.get(keys[0]) for item in items] if keys else items
+    if len(set(firsts)) == len(items):
+        return
+    seen = set()
+    for index, item in enumerate(items):
+        identity = tuple(item.get(key, defaults.get(key)) for key in keys) if keys else item
+        if identity in seen:
+            yield index
+        seen.add(identity)

@@ -24,7 +24,9 @@ class FleetPaths:
     def slot(self, pattern: str, placeholders: Mapping[str, str]) -> LayerSlot:
         """A layer may be missing only if it has a placeholder, and only if it is certain that it is missing."""
         key = pattern, filled(pattern, placeholders)
-        return self._slots.get(key) or self._slots.setdefault(key, self._new_slot(*key))
+        if key not in self._slots:
+            self._slots[key] = self._new_slot(*key)
+        return self._slots[key]
 
     def _new_slot(self, pattern: str, name: str) -> LayerSlot:
         path = text(self._normal(name), origin(pattern))
@@ -35,7 +37,7 @@ class FleetPaths:
         return LayerSlot(pattern, path, exists)
 
     def _normal(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self._folder, name) if self._folder else name)
+        return os.path.normpath(os.path.join(self._folder, name))
 
     def _exists(self, path: str, pattern: str) -> bool:
         try:

@@ -195,8 +195,7 @@ def _value_findings(release: Release, defaults: Layer, values: Values, ignores: 
     from templater.checks.values import KnownKeys, empty_overrides, referred_keys
 
     source = release.source
-    referring = [layer for layer in (source.defaults, *release.layers) if layer.references]
-    referred = referred_keys([path for layer in referring for path in layer.targets])
+    referred = referred_keys(path for layer in (source.defaults, *release.layers) for path in layer.targets)
     judged = dict(release.judged)
     if unjudged := [layer for layer in release.layers if layer not in judged]:
         known = KnownKeys([source], referred)

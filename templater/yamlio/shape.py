@@ -15,7 +15,7 @@ class ConfigField:
     __slots__ = ("at", "node", "path")
 
     def __init__(self, node: Node, at: Origin, path: Path = ()) -> None:
-        self.node, self.at, self.path = node, at if node is None else origin(node) or at, path
+        self.node, self.at, self.path = node, origin(node) or at, path
 
     def __bool__(self) -> bool:
         return self.node is not None

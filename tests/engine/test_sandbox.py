@@ -14,6 +14,8 @@ from templater.engine.compiler.outline import Role
 OVERRIDDEN = [
     (jinja2.Environment, "_tokenize", "self source name filename state", parser.Parser.__init__),
     (jinja2.Environment, "getitem", "self obj argument", filters.make_attrgetter),
+    (parser.Parser, "parse_or", "self", parser.Parser.parse_condexpr),
+    (parser.Parser, "parse_unary", "self with_filter", parser.Parser.parse_pow),
     (parser.Parser, "parse_statement", "self", parser.Parser.subparse),
     (jinja2.Undefined, "_fail_with_undefined_error", "self args kwargs", jinja2.Undefined.__getattr__),
 ]

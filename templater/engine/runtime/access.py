@@ -85,7 +85,7 @@ def sliced(value: Node, start: Node, stop: Node, step: Node) -> Node:
 
 
 def _get(mapping: dict[str, Node], key: Node, default: Node = None) -> Node:
-    value = None if key is None else mapping.get(key if isinstance(key, str) else strings.to_text(key))
+    value = None if key is None else mapping.get(strings.to_text(key))
     return default if value is None else value
 
 

@@ -11,7 +11,7 @@ from templater.engine.runtime.splices import refuse_hidden_placement
 from templater.engine.runtime.strings import concatenate, to_text
 from templater.engine.runtime.undefined import defined
 from templater.errors import TemplaterError
-from templater.origins import TEMPLATE, Origin
+from templater.origins import Origin
 from templater.yamlio.nodes import Flag, Integer, Map, Node, Real, Seq, Text, place, text
 from templater.yamlio.reader import Bare, MergeKey, splice
 
@@ -154,9 +154,7 @@ class FillerBuilder:
         hole, position = self._hole(index), index - self._first
 
         def key(values: _Values) -> Node:
-            if type(name := values[position]) is Text and name.at.rank > TEMPLATE:
-                return name  # the string made of it would have the same text and origin
-            if name is NOTHING:
+            if values[position] is NOTHING:
                 raise TemplaterError("this key is absent", hole.at, "put the whole entry inside `{% if … %}`")
             return string(values)
 

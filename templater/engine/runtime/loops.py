@@ -119,17 +119,15 @@ def _entries(node: Node) -> list[tuple[Node, Node]]:
 
 
 def _hole_places(roots: list[Node], marker: str) -> dict[int, _Place]:
-    places = {}
+    places: dict[int, _Place] = {}
     holders: list[tuple[Node, _Place]] = [(roots, ())]
     for holder, above in holders:
         for position, entry in enumerate(_entries(holder)):
             for part in entry:
-                if isinstance(part, str):
-                    if marker in part:
-                        for index in part.split(marker)[1::2]:
-                            places[int(index)] = (*above, position)
-                elif isinstance(part, (dict, list)):
+                if isinstance(part, (dict, list)):
                     holders.append((part, (*above, position)))
+                elif isinstance(part, str) and marker in part:
+                    places |= dict.fromkeys(map(int, part.split(marker)[1::2]), (*above, position))
     return places
 
 
